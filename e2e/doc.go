@@ -1,0 +1,2 @@
+// Package e2e tests the built binaries from outside, with real engines, desktops, browsers and MCP clients.
+package e2e
