@@ -1,0 +1,68 @@
+// Package desktop performs a model's actions on the display and answers with what they caused.
+// It joins capture, input, windows, the clipboard and settling, and takes from the readers
+// what needs knowledge of an application: refs, text on screen, and the focused field.
+package desktop
+
+import (
+	"context"
+
+	"github.com/computer-mcp/computer-mcp/guestagent/screen"
+	"github.com/computer-mcp/computer-mcp/guestagent/settle"
+	"github.com/computer-mcp/computer-mcp/guestagent/x11"
+	"github.com/computer-mcp/computer-mcp/shared/link"
+	"github.com/computer-mcp/computer-mcp/shared/wire"
+)
+
+// Desktop is one display. Set its function fields before serving.
+type Desktop struct {
+	X       *x11.Conn
+	Screen  *screen.Screen
+	Settler *settle.Settler
+
+	// Locate returns a point, in screen pixels, at which the pointer hits the element. It brings the
+	// element into view first, and fails if it is stale, covered or disabled.
+	Locate func(ctx context.Context, ref string) (wire.Point, error)
+	// Shows reports whether the text is on the screen now. It is asked again after each change.
+	Shows func(ctx context.Context, text string) (bool, error)
+	// Fields are asked in turn for the editable field that has the keyboard in the active window. Nil means not theirs.
+	Fields []func(ctx context.Context, active wire.Window) *Field
+	// Observers see each valid action before any of its input is sent, with its coordinates in screen pixels.
+	Observers []func(ctx context.Context, action wire.Action)
+}
+
+// Field is an editable field that has the keyboard. Either function may be nil.
+type Field struct {
+	// Insert puts text at the caret at once, as an input method does. It never gets a line break or a tab.
+	// It returns false if it did nothing, and the text is then typed key by key.
+	Insert func(ctx context.Context, text string) (bool, error)
+	// Value reads the whole field back. It returns false if it cannot, as for a masked password.
+	Value func(ctx context.Context) (string, bool)
+}
+
+// Open takes charge of the display behind x.
+func Open(x *x11.Conn) (*Desktop, error) {
+	s, err := screen.Open(x)
+	if err != nil {
+		return nil, err
+	}
+	return &Desktop{X: x, Screen: s, Settler: settle.New(x, s)}, nil
+}
+
+// Serve makes mux answer the desktop's methods.
+func (d *Desktop) Serve(mux *link.Mux) {
+	wire.Screenshot.Handle(mux, d.screenshot)
+}
+
+// Release lets go of every key and button that is held.
+func (d *Desktop) Release() error { return d.X.Flush() }
+
+func (d *Desktop) screenshot(_ context.Context, request wire.ScreenshotRequest) (wire.Image, error) {
+	frame, err := d.Screen.Capture()
+	if err != nil {
+		return wire.Image{}, err
+	}
+	if request.Region != nil {
+		return d.Screen.Zoom(frame, *request.Region)
+	}
+	return d.Screen.Shot(frame)
+}

@@ -1,0 +1,57 @@
+package settle
+
+import (
+	"time"
+
+	"github.com/computer-mcp/computer-mcp/shared/limits"
+)
+
+// answerTime is kept back from a limit, to encode the screen and answer within it.
+const answerTime = 30 * time.Millisecond
+
+// progress is the history of one wait.
+type progress struct {
+	start, sampled time.Time
+	// quiet is how long nothing has been drawn or computed.
+	quiet time.Duration
+	// worked is when the application that was acted on last did any work.
+	worked time.Time
+	// The first and the last change of the latest animation.
+	firstDrawn, lastDrawn time.Time
+}
+
+func (p *progress) observe(now time.Time, targetBusy, anyBusy bool) {
+	// A sample that came late shows that the whole machine was held up, and the application with it.
+	p.quiet += min(now.Sub(p.sampled), 2*sampleTime)
+	p.sampled = now
+	if anyBusy {
+		p.quiet = 0
+	}
+	if targetBusy {
+		p.worked = now
+	}
+}
+
+func (p *progress) drew() {
+	if p.sampled.Sub(p.lastDrawn) > frameGap {
+		p.firstDrawn = p.sampled
+	}
+	p.lastDrawn, p.quiet = p.sampled, 0
+}
+
+func (p *progress) elapsed() time.Duration { return p.sampled.Sub(p.start) }
+
+// animated reports whether the screen has kept changing for longer than a transition lasts.
+func (p *progress) animated() bool {
+	return p.sampled.Sub(p.lastDrawn) <= frameGap && p.lastDrawn.Sub(p.firstDrawn) >= limits.SettleAnimation-frameGap
+}
+
+// hopeless reports whether waiting longer is unlikely to end in an idle desktop.
+// Only an application that was acted on, and that works without animating, earns more than the short limit.
+func (p *progress) hopeless(restless bool) bool {
+	if p.elapsed() < limits.SettleAnimation-answerTime {
+		return false
+	}
+	bystander := p.quiet == 0 && p.sampled.Sub(p.worked) > frameGap && p.sampled.Sub(p.lastDrawn) > frameGap
+	return restless || bystander || p.animated() || p.elapsed() >= limits.SettleWork
+}

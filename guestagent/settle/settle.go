@@ -1,0 +1,184 @@
+// Package settle decides when the desktop has finished answering an action, without a fixed sleep:
+// nothing is being drawn, the processes behind the windows are idle, and no other source reports work.
+package settle
+
+import (
+	"context"
+	"image"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/computer-mcp/computer-mcp/guestagent/screen"
+	"github.com/computer-mcp/computer-mcp/guestagent/window"
+	"github.com/computer-mcp/computer-mcp/guestagent/x11"
+	"github.com/computer-mcp/computer-mcp/shared/limits"
+)
+
+const (
+	// quietTime outlasts the pause between two frames at 60 Hz.
+	quietTime  = 20 * time.Millisecond
+	sampleTime = 2 * time.Millisecond
+	// idleCPU is the most that the watched processes together may use in a sample that counts as idle.
+	idleCPU = 400 * time.Microsecond
+	// frameGap is the longest pause between two changes that belong to one animation.
+	frameGap = 200 * time.Millisecond
+	// surveyTime is how often a long wait looks for new windows and processes.
+	surveyTime = 50 * time.Millisecond
+)
+
+// Source reports whether work that began after `since` is still going on, such as a page's requests.
+// It is asked each time that the desktop seems idle, and must answer at once.
+type Source func(since time.Time) bool
+
+// Settler watches one desktop. It is safe for concurrent use.
+type Settler struct {
+	x       *x11.Conn
+	screen  *screen.Screen
+	sources []Source
+
+	scanning sync.Mutex
+	family   family
+
+	// restless is set while waits end with the application still working. It may never stop,
+	// so the next waits are short until one sees it idle.
+	restless atomic.Bool
+	// shown is the frame that the last action to change anything ended on.
+	shown atomic.Pointer[screen.Frame]
+}
+
+// New returns a Settler for the desktop.
+func New(x *x11.Conn, s *screen.Screen) *Settler {
+	return &Settler{x: x, screen: s, family: family{}}
+}
+
+// AddSource makes waits last while the source is busy. Call it before the first action.
+func (s *Settler) AddSource(source Source) { s.sources = append(s.sources, source) }
+
+// Watch follows one action.
+type Watch struct {
+	// Before is the screen as it was before the action.
+	Before *screen.Frame
+	// Prepare makes Wait encode the screenshot while it has nothing else to do.
+	Prepare bool
+
+	settler *Settler
+	began   time.Time
+	load    load
+}
+
+// Result is how a wait ended.
+type Result struct {
+	Frame *screen.Frame
+	// Changed is whether Frame differs from the screen before the action by more than a caret's blink.
+	Changed bool
+	// Settled is false if something was still drawing or working.
+	Settled bool
+}
+
+// Begin is called just before an action.
+func (s *Settler) Begin() (*Watch, error) {
+	before, err := s.screen.Capture()
+	if err != nil {
+		return nil, err
+	}
+	targets := map[int]bool{}
+	if id := s.x.Property(s.x.Root, "_NET_ACTIVE_WINDOW").Word(); id != 0 {
+		targets[window.OwnerOf(s.x, xproto.Window(id)).PID()] = true
+	}
+	return &Watch{Before: before, settler: s, began: time.Now(), load: load{members: map[int]*member{}, targets: targets}}, nil
+}
+
+// Wait is called once the action's input has been sent, and returns when the desktop has answered it.
+func (w *Watch) Wait(ctx context.Context) (Result, error) {
+	s := w.settler
+	frame, err := s.screen.Capture()
+	if err != nil {
+		return Result{}, err
+	}
+	s.survey(&w.load)
+	start := time.Now()
+	p := progress{start: start, sampled: start, worked: start}
+	surveyed, prepared := start, false
+	ticker := time.NewTicker(sampleTime)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return Result{}, ctx.Err()
+		case <-ticker.C:
+		}
+		targets, all := w.load.sample()
+		p.observe(time.Now(), targets > idleCPU, all > idleCPU)
+		if isClosed(frame.Stale()) || p.quiet >= quietTime {
+			earlier := frame
+			if frame, err = s.screen.Capture(); err != nil {
+				return Result{}, err
+			}
+			if diff := frame.Diff(earlier); !diff.Empty() && !caretShaped(diff) {
+				p.drew()
+				prepared = false
+			}
+		}
+		if p.sampled.Sub(surveyed) > surveyTime {
+			s.survey(&w.load)
+			surveyed = p.sampled
+		}
+		if w.Prepare && !prepared && p.quiet >= 2*sampleTime && len(frame.ChangedStrips(w.Before)) > 0 {
+			prepared = true
+			go s.screen.Prepare(frame)
+		}
+		if p.quiet >= quietTime && w.idle(&p) {
+			s.restless.Store(false)
+			return w.result(true)
+		}
+		if p.hopeless(s.restless.Load()) && (p.elapsed() >= limits.SettleWork || !w.sourcesBusy()) {
+			s.restless.Store(!p.animated())
+			return w.result(false)
+		}
+	}
+}
+
+// idle makes the checks that cost too much for every sample.
+func (w *Watch) idle(p *progress) bool {
+	if w.sourcesBusy() {
+		p.quiet = 0
+		return false
+	}
+	targets, all := w.load.runnable()
+	p.observe(p.sampled, targets, all)
+	return !all
+}
+
+func (w *Watch) sourcesBusy() bool {
+	return slices.ContainsFunc(w.settler.sources, func(busy Source) bool { return busy(w.began) })
+}
+
+func (w *Watch) result(settled bool) (Result, error) {
+	frame, err := w.settler.screen.Capture()
+	if err != nil {
+		return Result{}, err
+	}
+	diff, shown := frame.Diff(w.Before), w.settler.shown.Load()
+	// A blink is a caret that went out, or that came back to where the last change left it.
+	blink := caretShaped(diff) && (frame.Blank(diff) || shown != nil && !frame.Diff(shown).Overlaps(diff))
+	changed := !diff.Empty() && !blink
+	if changed {
+		w.settler.shown.Store(frame)
+	}
+	return Result{Frame: frame, Changed: changed, Settled: settled}, nil
+}
+
+func caretShaped(r image.Rectangle) bool { return r.Dx() <= 3 && r.Dy() >= 8 && r.Dy() <= 120 }
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

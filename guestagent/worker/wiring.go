@@ -1,0 +1,15 @@
+package worker
+
+import (
+	"context"
+
+	"github.com/computer-mcp/computer-mcp/shared/wire"
+)
+
+// wire gives each capability its methods. They last until ctx ends, across links;
+// one that must clean up then registers with atExit.
+func (w *worker) wire(ctx context.Context) error {
+	wire.Hello.Handle(w.mux, w.hello)
+	w.desktop.Serve(w.mux)
+	return ctx.Err()
+}
