@@ -5,9 +5,14 @@ package desktop
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 
+	"github.com/computer-mcp/computer-mcp/guestagent/clipboard"
+	"github.com/computer-mcp/computer-mcp/guestagent/input"
 	"github.com/computer-mcp/computer-mcp/guestagent/screen"
 	"github.com/computer-mcp/computer-mcp/guestagent/settle"
+	"github.com/computer-mcp/computer-mcp/guestagent/window"
 	"github.com/computer-mcp/computer-mcp/guestagent/x11"
 	"github.com/computer-mcp/computer-mcp/shared/link"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -15,9 +20,11 @@ import (
 
 // Desktop is one display. Set its function fields before serving.
 type Desktop struct {
-	X       *x11.Conn
-	Screen  *screen.Screen
-	Settler *settle.Settler
+	X         *x11.Conn
+	Screen    *screen.Screen
+	Settler   *settle.Settler
+	Input     *input.Device
+	Clipboard *clipboard.Clipboard
 
 	// Locate returns a point, in screen pixels, at which the pointer hits the element. It brings the
 	// element into view first, and fails if it is stale, covered or disabled.
@@ -28,6 +35,12 @@ type Desktop struct {
 	Fields []func(ctx context.Context, active wire.Window) *Field
 	// Observers see each valid action before any of its input is sent, with its coordinates in screen pixels.
 	Observers []func(ctx context.Context, action wire.Action)
+
+	// turn is held by the action that is sending input.
+	turn chan struct{}
+	// seen is the frame that was last returned as an image.
+	seen     atomic.Pointer[screen.Frame]
+	monitors func() []wire.Box
 }
 
 // Field is an editable field that has the keyboard. Either function may be nil.
@@ -45,16 +58,27 @@ func Open(x *x11.Conn) (*Desktop, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Desktop{X: x, Screen: s, Settler: settle.New(x, s)}, nil
+	d := &Desktop{X: x, Screen: s, Settler: settle.New(x, s), turn: make(chan struct{}, 1), monitors: sync.OnceValue(screen.Monitors)}
+	if d.Input, err = input.Open(x); err != nil {
+		return nil, err
+	}
+	if d.Clipboard, err = clipboard.Open(x); err != nil {
+		return nil, err
+	}
+	return d, nil
 }
 
 // Serve makes mux answer the desktop's methods.
 func (d *Desktop) Serve(mux *link.Mux) {
 	wire.Screenshot.Handle(mux, d.screenshot)
+	wire.Describe.Handle(mux, d.describe)
+	wire.Act.Handle(mux, d.Act)
+	wire.CheckActions.Handle(mux, d.checkAll)
+	wire.ReleaseInput.Handle(mux, func(context.Context, link.None) (link.None, error) { return link.None{}, d.Release() })
 }
 
 // Release lets go of every key and button that is held.
-func (d *Desktop) Release() error { return d.X.Flush() }
+func (d *Desktop) Release() error { return d.Input.Release() }
 
 func (d *Desktop) screenshot(_ context.Context, request wire.ScreenshotRequest) (wire.Image, error) {
 	frame, err := d.Screen.Capture()
@@ -64,5 +88,24 @@ func (d *Desktop) screenshot(_ context.Context, request wire.ScreenshotRequest) 
 	if request.Region != nil {
 		return d.Screen.Zoom(frame, *request.Region)
 	}
+	d.seen.Store(frame)
 	return d.Screen.Shot(frame)
+}
+
+func (d *Desktop) describe(context.Context, link.None) (wire.Desktop, error) {
+	pointer, err := d.Input.Pointer()
+	if err != nil {
+		return wire.Desktop{}, err
+	}
+	view := d.Screen.View
+	state := wire.Desktop{View: view, Windows: window.List(d.X), Pointer: view.ToShot(pointer)}
+	for i, w := range state.Windows {
+		state.Windows[i].Box = view.BoxToShot(w.Box)
+	}
+	if monitors := d.monitors(); len(monitors) > 1 {
+		for _, monitor := range monitors {
+			state.Monitors = append(state.Monitors, view.BoxToShot(monitor))
+		}
+	}
+	return state, nil
 }

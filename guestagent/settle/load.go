@@ -73,7 +73,7 @@ func (l *load) sample() (targets, all time.Duration) {
 // runnable reports whether a target, or anything, has a thread that wants to run.
 func (l *load) runnable() (targets, all bool) {
 	for pid, m := range l.members {
-		if (m.target || !all) && Runnable(pid) {
+		if (m.target || !all) && runnable(pid) {
 			if m.target {
 				return true, true
 			}

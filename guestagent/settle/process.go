@@ -68,9 +68,9 @@ func cpuTime(pid int) time.Duration {
 	return time.Duration(t.Nano())
 }
 
-// Runnable reports whether any thread of a process is running, or waiting for a processor or a disk.
+// runnable reports whether any thread of a process is running, or waiting for a processor or a disk.
 // On a loaded machine such a thread has work to do although it uses no CPU.
-func Runnable(pid int) bool {
+func runnable(pid int) bool {
 	tasks := procDir(pid) + "/task/"
 	for _, id := range entries(tasks) {
 		if thread, _ := readProcess(tasks + strconv.Itoa(id)); thread.state == 'R' || thread.state == 'D' {
@@ -78,6 +78,16 @@ func Runnable(pid int) bool {
 		}
 	}
 	return false
+}
+
+// Sleeps reports whether a process slept from before until after meanwhile was called.
+func Sleeps(pid int, meanwhile func()) bool {
+	before := cpuTime(pid)
+	if runnable(pid) {
+		return false
+	}
+	meanwhile()
+	return !runnable(pid) && cpuTime(pid) == before
 }
 
 // family remembers each process's parent, so that a scan reads only the processes that are new.

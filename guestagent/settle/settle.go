@@ -64,6 +64,8 @@ type Watch struct {
 	Before *screen.Frame
 	// Prepare makes Wait encode the screenshot while it has nothing else to do.
 	Prepare bool
+	// Deadline, if set, ends a wait early, as not settled.
+	Deadline time.Time
 
 	settler *Settler
 	began   time.Time
@@ -137,6 +139,9 @@ func (w *Watch) Wait(ctx context.Context) (Result, error) {
 		}
 		if p.hopeless(s.restless.Load()) && (p.elapsed() >= limits.SettleWork || !w.sourcesBusy()) {
 			s.restless.Store(!p.animated())
+			return w.result(false)
+		}
+		if !w.Deadline.IsZero() && p.sampled.After(w.Deadline) {
 			return w.result(false)
 		}
 	}

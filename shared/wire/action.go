@@ -1,11 +1,15 @@
 package wire
 
-import "github.com/computer-mcp/computer-mcp/shared/link"
+import (
+	"time"
+
+	"github.com/computer-mcp/computer-mcp/shared/link"
+)
 
 const (
 	// Act performs one action and waits for the screen to settle. Cancelling the call stops the action
 	// and releases what it held.
-	Act link.Method[Action, Outcome] = "desktop.act"
+	Act link.Method[Step, Outcome] = "desktop.act"
 	// CheckActions fails, naming the action, if any of them is malformed. It sends no input.
 	CheckActions link.Method[[]Action, link.None] = "desktop.check"
 	// ReleaseInput releases every key and button that is held.
@@ -48,6 +52,13 @@ type Action struct {
 	Window     string   `json:"window,omitempty" doc:"Part of a title, or an id, for focus_window"`
 	WaitFor    string   `json:"waitFor,omitempty" doc:"Afterwards, wait until this text is on screen"`
 	Screenshot *bool    `json:"screenshot,omitempty" doc:"Default true"`
+}
+
+// Step is an action and the time that it has.
+type Step struct {
+	Action Action `json:"action"`
+	// Time is what is left of the caller's call, if that is less than limits.ActionTime.
+	Time time.Duration `json:"time,omitempty"`
 }
 
 // Looks reports whether the action only looks, and so needs neither lease nor consent.
