@@ -3,6 +3,9 @@ package worker
 import (
 	"context"
 
+	"github.com/computer-mcp/computer-mcp/guestagent/files"
+	"github.com/computer-mcp/computer-mcp/guestagent/logs"
+	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
@@ -11,5 +14,7 @@ import (
 func (w *worker) wire(ctx context.Context) error {
 	wire.Hello.Handle(w.mux, w.hello)
 	w.desktop.Serve(w.mux)
+	shell.New(wire.Workspace, logs.Default).Handle(w.mux)
+	files.Handle(w.mux, wire.Workspace)
 	return ctx.Err()
 }
