@@ -86,10 +86,7 @@ func (s *Stream) recv() (frame, error) {
 	case f.kind == kindEnd:
 		s.ended = io.EOF
 	case f.kind == kindFault:
-		remote := new(fault.Error)
-		if s.ended = f.decode(remote); s.ended == nil {
-			s.ended = remote
-		}
+		s.ended = f.fault()
 	default:
 		s.ended = malformed("a stream was opened twice")
 	}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/computer-mcp/computer-mcp/host/client"
+	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
+	"github.com/computer-mcp/computer-mcp/host/internal/runtime"
+	"github.com/computer-mcp/computer-mcp/host/internal/version"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	command := &cobra.Command{Use: "doctor", Short: "Check that this machine can run computers; changes nothing", Args: cobra.NoArgs}
+	contextName := command.Flags().String("context", "", "the Docker `context` to check")
+	command.RunE = a.local(func(ctx context.Context, _ []string) error {
+		report := struct {
+			Result  string          `json:"result"`
+			Version string          `json:"version"`
+			Checks  []runtime.Check `json:"checks"`
+		}{Result: runtime.OK, Version: version.Number}
+		report.Checks = append(engineChecks(ctx, *contextName, runtime.Caller{Env: client.Shell().Env}), checkCatalog())
+		for _, c := range report.Checks {
+			if c.Result != runtime.OK && report.Result != runtime.Blocked {
+				report.Result = c.Result
+			}
+		}
+		if err := printJSON(report); err != nil || report.Result != runtime.Blocked {
+			return err
+		}
+		return exitStatus(1)
+	})
+	return command
+}
+
+func engineChecks(context.Context, string, runtime.Caller) []runtime.Check { return nil }
+
+func checkCatalog() runtime.Check {
+	check := runtime.Check{Name: "catalog", Result: runtime.OK, Fix: "Nothing to do."}
+	dir, err := catalog.Find("")
+	if err == nil {
+		_, err = os.ReadDir(string(dir))
+	}
+	switch {
+	case err == nil:
+		check.Detail = string(dir)
+	case errors.Is(err, fs.ErrNotExist):
+		check.Detail = string(dir) + " will be made by the first command that needs it"
+	default:
+		check.Result, check.Detail, check.Fix = runtime.Blocked, err.Error(), "Set "+catalog.Variable+" to a folder of your own that you can write."
+	}
+	return check
+}

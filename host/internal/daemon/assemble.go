@@ -1,0 +1,57 @@
+package daemon
+
+import (
+	"context"
+	"time"
+
+	"github.com/computer-mcp/computer-mcp/host/internal/audit"
+	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
+	"github.com/computer-mcp/computer-mcp/host/internal/computer"
+	"github.com/computer-mcp/computer-mcp/host/internal/event"
+	"github.com/computer-mcp/computer-mcp/host/internal/grant"
+	"github.com/computer-mcp/computer-mcp/host/internal/hold"
+	"github.com/computer-mcp/computer-mcp/host/internal/lease"
+	"github.com/computer-mcp/computer-mcp/host/internal/store"
+	"github.com/computer-mcp/computer-mcp/host/internal/tools"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
+	"github.com/computer-mcp/computer-mcp/shared/link"
+	"github.com/computer-mcp/computer-mcp/shared/wire"
+)
+
+// assemble makes the daemon's services and ties their lives together.
+func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.Services, err error) {
+	s = &tools.Services{Dir: dir, Events: new(event.Bus), Holds: new(hold.Set)}
+	if s.Audit, err = audit.Open(ctx, db, s.Events); err != nil {
+		return nil, err
+	}
+	if s.Grants, err = grant.Load(ctx, db, dir, s.Events); err != nil {
+		return nil, err
+	}
+	if s.Computers, err = computer.Load(ctx, withEngines(computer.Options{Store: db, Dir: dir, Events: s.Events})); err != nil {
+		return nil, err
+	}
+	s.Leases = lease.New(s.Events, func(id string) { releaseKeys(ctx, s.Computers, id) })
+
+	endLease := func(c *computer.Computer) {
+		stopped := fault.New(fault.NotRunning, "the owner stopped the computer, and this call with it; part of it may have run").Try("Try again once it runs.")
+		s.Leases.End(stopped, func(id string, _ lease.Holder) bool { return id == c.ID })
+	}
+	s.Computers.Hooks = append(s.Computers.Hooks, computer.Hooks{Stopping: endLease, Deleted: func(c *computer.Computer) {
+		endLease(c)
+		s.Grants.Forget(c.ID)
+	}})
+	return s, nil
+}
+
+// releaseKeys needs no link: a guest releases its keys by itself when one ends.
+func releaseKeys(ctx context.Context, computers *computer.Registry, id string) {
+	c, err := computers.Find(id)
+	if err != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	if guest := c.Linked(); guest != nil {
+		_, _ = wire.ReleaseInput.Call(ctx, guest, link.None{})
+	}
+}

@@ -1,0 +1,82 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"net"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
+	"github.com/computer-mcp/computer-mcp/host/internal/launch"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
+)
+
+const (
+	firstPort = 17670
+	lastPort  = firstPort + 999
+)
+
+// claim takes the catalog's lock, waiting for a daemon that is leaving. It returns nil if another daemon answers.
+func claim(ctx context.Context, dir catalog.Dir) (*flock.Flock, error) {
+	if err := dir.Create(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, launch.Patience)
+	defer cancel()
+	lock := flock.New(dir.Lock())
+	for ; ctx.Err() == nil; time.Sleep(launch.Poll) {
+		if mine, err := lock.TryLock(); mine || err != nil {
+			return lock, err
+		}
+		if conn, err := launch.Running(ctx, dir); err == nil {
+			return nil, conn.Close()
+		}
+	}
+	return nil, fault.New(fault.Unavailable, "another daemon holds %s but does not answer", dir.Lock()).Try("End that process, then try again.")
+}
+
+// waitWhileKept returns when ctx ends, or when the catalog was deleted and nobody could ask the daemon to stop.
+func waitWhileKept(ctx context.Context, lock *flock.Flock, socket string) {
+	for tick := time.Tick(2 * time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		for _, path := range []string{lock.Path(), socket} {
+			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+				log.Printf("%s is gone; stopping", path)
+				return
+			}
+		}
+	}
+}
+
+func listenSocket(dir catalog.Dir) (net.Listener, error) {
+	// The lock is held, so a socket here was left by a daemon that died.
+	if info, err := os.Lstat(dir.Socket()); err == nil && info.Mode()&fs.ModeSocket != 0 {
+		if err := os.Remove(dir.Socket()); err != nil {
+			return nil, err
+		}
+	}
+	l, err := net.Listen("unix", dir.Socket())
+	if err != nil {
+		return nil, err
+	}
+	return l, os.Chmod(dir.Socket(), 0o600)
+}
+
+func listenConsole() (l net.Listener, err error) {
+	for port := firstPort; port <= lastPort; port++ {
+		if l, err = net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
+			return l, nil
+		}
+	}
+	return nil, fault.New(fault.Unavailable, "no port from %d to %d is free for the console: %v", firstPort, lastPort, err).Try("Check that the loopback interface is up.")
+}

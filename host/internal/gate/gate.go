@@ -1,0 +1,127 @@
+// Package gate is the one way to a guest. Every call passes its grant, the lease and the audit log here,
+// whether it comes from MCP, the CLI, the API or another tool.
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/computer-mcp/computer-mcp/host/apitype"
+	"github.com/computer-mcp/computer-mcp/host/internal/computer"
+	"github.com/computer-mcp/computer-mcp/host/internal/lease"
+	"github.com/computer-mcp/computer-mcp/host/internal/tools"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
+	"github.com/computer-mcp/computer-mcp/shared/limits"
+)
+
+// Gate runs tools and the owner's operations.
+type Gate struct{ *tools.Services }
+
+var errTooSlow = fault.New(fault.Timeout, "the computer did not answer within %.0f seconds; part of the call may have run", limits.Call.Seconds()).
+	Try("Look at the present state before you try again, or run computer_selfcheck.")
+
+// Call runs a tool for a caller. It may return both a result and an error; tools.Render joins them.
+func (g *Gate) Call(ctx context.Context, caller tools.Caller, c *computer.Computer, name string, arguments []byte) (tools.Result, error) {
+	tool, err := tools.Find(name)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	// A little is kept back for the answer's way to the client.
+	ctx, cancel := context.WithTimeoutCause(ctx, limits.Call-time.Second/2, errTooSlow)
+	defer cancel()
+	if caller.Grant != nil {
+		ctx, cancel = caller.Grant.Bind(ctx)
+		defer cancel()
+	}
+	defer g.Holds.Begin("a tool call")()
+	row := newRow(caller, c, name)
+	in, err := admit(caller, c, tool, arguments)
+	row.Detail, row.Acting = in.Detail, in.Effect != tools.Looks
+	call := &tools.Call{Services: g.Services, Caller: caller, Computer: c, Step: g.step(caller, c)}
+	switch {
+	case err != nil:
+		return g.refuse(row, err)
+	case in.Effect == tools.Looks:
+		return g.look(ctx, call, in, row)
+	}
+	return g.act(ctx, call, in, row)
+}
+
+func newRow(caller tools.Caller, c *computer.Computer, what string) apitype.Activity {
+	return apitype.Activity{At: time.Now(), ComputerID: c.ID, Actor: caller.Holder.Label, ConnectionID: caller.Holder.ConnectionID, Tool: what}
+}
+
+// admit checks the caller's grant and arguments.
+func admit(caller tools.Caller, c *computer.Computer, tool *tools.Tool, arguments []byte) (none tools.Invocation, _ error) {
+	if caller.Grant != nil {
+		if err := caller.Grant.Use(); err != nil {
+			return none, err
+		}
+		if caller.Grant.ComputerID != c.ID {
+			return none, fault.New(fault.Forbidden, "this connection is for another computer").Try("Ask the owner for a connection to this one.")
+		}
+	}
+	if !caller.Access().Allows(tool.Access) {
+		return none, fault.New(fault.Forbidden, "%s needs work access, and this connection can only read", tool.Name).
+			Try("Ask the owner for one made with `computer-mcp connection create LABEL --access work`.")
+	}
+	if len(arguments) > limits.ToolArgumentBytes {
+		return none, fault.New(fault.TooLarge, "the arguments are %d bytes, over the limit of %d", len(arguments), limits.ToolArgumentBytes).Try("Send them in parts.")
+	}
+	return tool.Bind(arguments)
+}
+
+func (g *Gate) refuse(row apitype.Activity, why error) (tools.Result, error) {
+	return tools.Result{}, errors.Join(why, g.Audit.Record(row, why))
+}
+
+func (g *Gate) look(ctx context.Context, call *tools.Call, in tools.Invocation, row apitype.Activity) (tools.Result, error) {
+	result, err := in.Run(ctx, call)
+	if fault.Is(err, fault.OutcomeUnknown) {
+		// A look changes nothing, so one whose link broke is simply taken again.
+		result, err = in.Run(ctx, call)
+	}
+	if unlogged := g.Audit.Record(row, err); unlogged != nil {
+		return tools.Result{}, unlogged
+	}
+	return result, err
+}
+
+func (g *Gate) act(ctx context.Context, call *tools.Call, in tools.Invocation, row apitype.Activity) (_ tools.Result, err error) {
+	var done func()
+	if in.Effect >= tools.Runs {
+		// A computer that is not running refuses before anybody holds its lease.
+		if _, err := call.Computer.Guest(ctx); err != nil {
+			return g.refuse(row, err)
+		}
+		if ctx, done, err = g.Leases.Acquire(ctx, call.Computer.ID, call.Holder); err != nil {
+			return g.refuse(row, err)
+		}
+		defer done()
+	}
+	if in.Effect == tools.Acts {
+		if ctx, done, err = lease.Turn(ctx); err != nil {
+			return g.refuse(row, err)
+		}
+		defer done()
+	}
+	end, err := g.Audit.Begin(row)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	result, err := in.Run(ctx, call)
+	end(err)
+	return result, err
+}
+
+func (g *Gate) step(caller tools.Caller, c *computer.Computer) func(context.Context, string, any) (tools.Result, error) {
+	return func(ctx context.Context, tool string, arguments any) (tools.Result, error) {
+		text, err := json.Marshal(arguments)
+		if err != nil {
+			return tools.Result{}, err
+		}
+		return g.Call(ctx, caller, c, tool, text)
+	}
+}

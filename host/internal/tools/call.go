@@ -1,0 +1,74 @@
+package tools
+
+import (
+	"context"
+	"errors"
+
+	"github.com/computer-mcp/computer-mcp/host/apitype"
+	"github.com/computer-mcp/computer-mcp/host/internal/audit"
+	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
+	"github.com/computer-mcp/computer-mcp/host/internal/computer"
+	"github.com/computer-mcp/computer-mcp/host/internal/event"
+	"github.com/computer-mcp/computer-mcp/host/internal/grant"
+	"github.com/computer-mcp/computer-mcp/host/internal/hold"
+	"github.com/computer-mcp/computer-mcp/host/internal/lease"
+	"github.com/computer-mcp/computer-mcp/shared/link"
+)
+
+// Services are the parts of the daemon that tools, the gate and the API share.
+type Services struct {
+	Dir       catalog.Dir
+	Events    *event.Bus
+	Holds     *hold.Set
+	Computers *computer.Registry
+	Grants    *grant.Registry
+	Leases    *lease.Table
+	Audit     *audit.Log
+}
+
+// Caller is who makes a call.
+type Caller struct {
+	// Grant is nil for the owner.
+	Grant  *grant.Grant
+	Holder lease.Holder
+}
+
+// Owner returns the owner as a caller. The id tells the owner's browsers and shell apart.
+func Owner(id string) Caller { return Caller{Holder: lease.Holder{ID: "owner/" + id, Label: "owner"}} }
+
+// Agent returns a grant's client as a caller. The id tells the grant's clients apart.
+func Agent(g *grant.Grant, id string) Caller {
+	return Caller{Grant: g, Holder: lease.Holder{ID: g.ID + "/" + id, Label: g.Label, ConnectionID: g.ID}}
+}
+
+// Access is what the caller may do.
+func (c Caller) Access() apitype.Access {
+	if c.Grant == nil {
+		return apitype.Work
+	}
+	return c.Grant.Access
+}
+
+// Call is what a running tool is given, once the gate has let it through.
+type Call struct {
+	*Services
+	Caller
+	Computer *computer.Computer
+	// Step runs another tool through the gate as the same caller. Its arguments are any value that encodes as their JSON.
+	// Like a tool, it may return both a result and an error.
+	Step func(ctx context.Context, tool string, arguments any) (Result, error)
+}
+
+// ask calls a method of the call's guest. Only a request that never left is sent again.
+func ask[Request, Reply any](ctx context.Context, c *Call, method link.Method[Request, Reply], request Request) (reply Reply, err error) {
+	for range 2 {
+		var guest *link.Client
+		if guest, err = c.Computer.Guest(ctx); err != nil {
+			break
+		}
+		if reply, err = method.Call(ctx, guest, request); !errors.Is(err, link.ErrNotSent) {
+			break
+		}
+	}
+	return reply, err
+}

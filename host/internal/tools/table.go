@@ -1,0 +1,32 @@
+package tools
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/computer-mcp/computer-mcp/host/apitype"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
+)
+
+// All returns every tool, in the order that clients list them.
+var All = sync.OnceValue(func() []*Tool {
+	return []*Tool{
+		computerInfo(),
+		controlRelease(),
+	}
+})
+
+// For returns the tools that a kind of access may call.
+func For(access apitype.Access) []*Tool {
+	return slices.DeleteFunc(slices.Clone(All()), func(t *Tool) bool { return !access.Allows(t.Access) })
+}
+
+// Find returns the tool with this name.
+func Find(name string) (*Tool, error) {
+	for _, t := range All() {
+		if t.Name == name {
+			return t, nil
+		}
+	}
+	return nil, fault.New(fault.NotFound, "there is no tool %.60q", name).Try("Run `computer-mcp call` to list the tools.")
+}
