@@ -1,0 +1,54 @@
+// Command computer-guestagent runs inside a computer. Its first argument says in which role.
+package main
+
+import (
+	"context"
+	"errors"
+	"log"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/computer-mcp/computer-mcp/guestagent/attach"
+	"github.com/computer-mcp/computer-mcp/guestagent/shell"
+	"github.com/computer-mcp/computer-mcp/guestagent/supervisor"
+	"github.com/computer-mcp/computer-mcp/guestagent/worker"
+	"github.com/computer-mcp/computer-mcp/shared/link"
+	"github.com/computer-mcp/computer-mcp/shared/wire"
+)
+
+var errUsage = errors.New("this program runs inside a computer, where computer-mcp starts it; run computer-mcp instead")
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(args []string) error {
+	if len(args) != 1 {
+		return errUsage
+	}
+	role := wire.Role(args[0])
+	if role == wire.RoleAttach {
+		return attach.Relay(supervisor.Socket)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	defer stop()
+	switch role {
+	case wire.RoleSupervise:
+		return supervisor.Run(ctx)
+	case supervisor.RoleWorker:
+		listener, err := supervisor.BecomeWorker()
+		if err != nil {
+			return err
+		}
+		return worker.Run(ctx, listener)
+	case wire.RoleAdmin:
+		supervisor.BecomeAdmin()
+		mux := link.NewMux()
+		shell.HandleExec(mux, wire.Workspace)
+		return attach.Serve(ctx, mux)
+	}
+	return errUsage
+}

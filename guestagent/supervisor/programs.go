@@ -1,0 +1,115 @@
+package supervisor
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/computer-mcp/computer-mcp/shared/wire"
+)
+
+const (
+	firstRetry = 10 * time.Millisecond
+	lastRetry  = 5 * time.Second
+)
+
+// keep runs a program again whenever it ends, more slowly if it keeps failing at once.
+func keep(ctx context.Context, name string, run func(context.Context) error) {
+	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
+		began := time.Now()
+		err := run(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if time.Since(began) > time.Second {
+			delay = firstRetry
+		}
+		log.Printf("%s: %v; starting it again", name, err)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(delay):
+		}
+	}
+}
+
+// start runs a program as the desktop user. An extra file becomes its descriptor 3.
+func (d *desktop) start(extra *os.File, argv ...string) (*process, error) {
+	path, err := exec.LookPath(argv[0])
+	if err != nil {
+		return nil, err
+	}
+	return d.reaper.start(path, argv, &os.ProcAttr{
+		Dir: wire.Home, Env: d.env, Files: []*os.File{os.Stdin, d.programOutput, d.programOutput, extra},
+		Sys: &syscall.SysProcAttr{Setsid: true, Credential: &syscall.Credential{Uid: uint32(d.settings.UID), Gid: uint32(d.settings.GID)}},
+	})
+}
+
+func (d *desktop) program(argv ...string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		p, err := d.start(nil, argv...)
+		if err != nil {
+			return err
+		}
+		return p.wait(ctx, programGrace)
+	}
+}
+
+func (d *desktop) runBus(ctx context.Context) error {
+	return d.program("dbus-daemon", "--session", "--nofork", "--nopidfile", "--nosyslog", "--address="+busAddress(d.settings))(ctx)
+}
+
+// runDisplay runs the X server and, for as long as it lives, the programs that draw on it.
+func (d *desktop) runDisplay(ctx context.Context) error {
+	ready, announce, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer ready.Close()
+	clearDisplayLocks()
+	screen := fmt.Sprintf("%dx%dx24", d.settings.Screen.Width, d.settings.Screen.Height)
+	// GLX would load LLVM into the server, which costs more time and memory than the rest of the desktop.
+	server, err := d.start(announce, "Xvfb", display, "-screen", "0", screen, "-dpi", "96", "-auth", authority,
+		"-nolisten", "tcp", "-noreset", "-s", "0", "-extension", "GLX", "-displayfd", "3")
+	_ = announce.Close()
+	if err != nil {
+		return err
+	}
+	session, endSession := context.WithCancel(ctx)
+	defer endSession()
+	var clients sync.WaitGroup
+	defer context.AfterFunc(ctx, func() { _ = ready.Close() })()
+	if _, err := bufio.NewReader(ready).ReadString('\n'); err == nil {
+		clients.Go(func() { keep(session, "openbox", d.program("openbox", "--sm-disable")) })
+		clients.Go(func() { keep(session, "the worker", d.runWorker) })
+		clients.Go(func() {
+			_ = d.program("hsetroot", "-solid", background)(session) // It paints once and exits.
+			keep(session, "tint2", d.program("tint2", "-c", "/etc/xdg/tint2/tint2rc"))
+		})
+	}
+	select {
+	case <-server.done:
+	case <-ctx.Done():
+	}
+	endSession()
+	clients.Wait()
+	return server.wait(session, programGrace)
+}
+
+// runWorker starts the worker as root. It drops to the desktop user by itself, and so is never open to ptrace.
+func (d *desktop) runWorker(ctx context.Context) error {
+	p, err := d.reaper.start("/proc/self/exe", []string{wire.AgentPath, RoleWorker}, &os.ProcAttr{
+		Dir: wire.Home, Env: d.env, Files: []*os.File{os.Stdin, d.workerOutput, d.workerOutput, d.listener},
+		Sys: &syscall.SysProcAttr{Setsid: true},
+	})
+	if err != nil {
+		return err
+	}
+	return p.wait(ctx, workerGrace)
+}

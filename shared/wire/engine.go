@@ -1,0 +1,4 @@
+package wire
+
+// RoleSupervise is the container's first process.
+const RoleSupervise Role = "supervise"
