@@ -14,6 +14,9 @@ import (
 // lateOutput is how long output may trail a program's exit and still count as its own, as that of `> >(tee log)` does.
 const lateOutput = 25 * time.Millisecond
 
+// pipeBytes is the most that a pipe holds. Whatever comes beyond it was written after the exit.
+const pipeBytes = 1 << 20
+
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 // drain copies a pipe or a PTY until its last writer has gone, which may be long after the program's exit.
@@ -31,25 +34,21 @@ func newDrain(from *os.File, w io.Writer) *drain {
 		defer from.Close()
 		buffer := buffers.Get().(*[64 << 10]byte)
 		defer buffers.Put(buffer)
-		owed := -1 // What remains to copy for catchUp, once it has asked.
-		for {
+		for catchingUp, left := false, 0; ; {
 			n, err := from.Read(buffer[:])
 			if n > 0 {
 				if _, err := w.Write(buffer[:n]); err != nil {
 					w = io.Discard
 				}
 			}
-			switch {
-			case errors.Is(err, os.ErrDeadlineExceeded):
+			if errors.Is(err, os.ErrDeadlineExceeded) {
 				_ = from.SetReadDeadline(time.Time{})
-				owed = waiting(from)
-			case err != nil:
+				catchingUp, left = true, pipeBytes
+			} else if err != nil {
 				return
-			case owed > 0:
-				owed = max(0, owed-n)
 			}
-			if owed == 0 {
-				owed = -1
+			if left -= n; catchingUp && (left < 0 || !readable(from)) {
+				catchingUp = false
 				close(d.caughtUp)
 			}
 		}
@@ -71,13 +70,14 @@ func catchUp(drains ...*drain) {
 	}
 }
 
-// waiting is how many bytes can be read from f now.
-func waiting(f *os.File) (n int) {
-	_ = control(f, func(fd int) (err error) {
-		n, err = unix.IoctlGetInt(fd, unix.TIOCINQ)
+// readable reports whether f has data, or its end, to be read now.
+func readable(f *os.File) bool {
+	var n int
+	err := control(f, func(fd int) (err error) {
+		n, err = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
 		return err
 	})
-	return n
+	return n > 0 || errors.Is(err, unix.EINTR) && readable(f)
 }
 
 // control runs fn on f's descriptor. File.Fd could make it blocking, which disables deadlines.

@@ -18,12 +18,11 @@ func (f format) mergeTOML(text, newline string, e Entry) (string, error) {
 		}
 		return "", fmt.Errorf("it is not valid TOML: %w", err)
 	}
-	// A JSON string is a TOML string too, and Key makes only bare keys.
 	args := make([]string, len(e.Args))
 	for i, arg := range e.Args {
-		args[i] = indented(arg, "", "")
+		args[i] = tomlString(arg)
 	}
-	fields := []string{"command = " + indented(e.Command, "", ""), "args = [" + strings.Join(args, ", ") + "]"}
+	fields := []string{"command = " + tomlString(e.Command), "args = [" + strings.Join(args, ", ") + "]"}
 	appended := endLine(text, newline)
 	if text != "" {
 		appended += newline
@@ -53,3 +52,6 @@ func holds(text string, e Entry) bool {
 	s, found := config.Servers[e.Key]
 	return found && s.Command == e.Command && slices.Equal(s.Args, e.Args)
 }
+
+// tomlString relies on TOML having JSON's escapes, and needing one more.
+func tomlString(s string) string { return strings.ReplaceAll(indented(s, "", ""), "\x7f", `\u007f`) }
