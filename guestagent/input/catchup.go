@@ -27,10 +27,9 @@ func (d *Device) catchUp(ctx context.Context, patience time.Duration) error {
 	if slices.Contains(d.x.Property(active, "WM_PROTOCOLS").Words(), uint32(d.x.Atom("_NET_WM_PING"))) {
 		return d.ping(ctx, active)
 	}
-	pid := window.OwnerOf(d.x, active).PID()
-	// A program also sleeps while it waits for the server. Within two round trips of ours, it has its answer.
-	roundTrips := func() { _, _ = d.x.Flush(), d.x.Flush() }
-	for start := time.Now(); pid != 0 && time.Since(start) < patience && !settle.Sleeps(pid, roundTrips); {
+	// The server must sleep too: it may still hold events for the program, or owe it a reply.
+	pid, server := window.OwnerOf(d.x, active).PID(), window.OwnerOf(d.x, d.x.Root).PID()
+	for start := time.Now(); time.Since(start) < patience && !settle.Asleep(pid, server); {
 		if err := Pause(ctx, time.Millisecond); err != nil {
 			return err
 		}

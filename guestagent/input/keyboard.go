@@ -35,8 +35,16 @@ func (d *Device) arrange(ctx context.Context, m *keymap, syms []Keysym, perKey i
 			return 0, err
 		}
 	}
-	if len(changes) > 0 {
-		m.lend(changes)
+	if len(changes) == 0 {
+		return n, nil
+	}
+	m.lend(changes)
+	// Chromium learns of the change on a second connection, which a key could overtake.
+	// The first answer shows that the server has told it, and the second that it has read that.
+	for range 2 {
+		if err := d.catchUp(ctx, 0); err != nil {
+			return 0, err
+		}
 	}
 	return n, nil
 }
@@ -82,7 +90,11 @@ func (d *Device) Type(ctx context.Context, text []rune) (typed int, err error) {
 			d.setKey(shift, false)
 		}
 	}
-	return typed, d.x.Flush()
+	if typed > burst {
+		// A program that is still drawing the text would otherwise pass for an animation.
+		return typed, d.catchUp(ctx, burstPatience)
+	}
+	return typed, nil
 }
 
 // CheckText fails if the text has a character that no key types.

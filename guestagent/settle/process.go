@@ -3,6 +3,7 @@ package settle
 import (
 	"bytes"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -80,14 +81,22 @@ func runnable(pid int) bool {
 	return false
 }
 
-// Sleeps reports whether a process slept from before until after meanwhile was called.
-func Sleeps(pid int, meanwhile func()) bool {
-	before := cpuTime(pid)
-	if runnable(pid) {
-		return false
+// Asleep reports whether there was a moment at which all the processes slept. Looking at each in turn
+// would not show that, since one may wake another; so none may have used any CPU meanwhile.
+func Asleep(pids ...int) bool {
+	used := func() (sum time.Duration) {
+		for _, pid := range pids {
+			sum += cpuTime(pid)
+		}
+		return sum
 	}
-	meanwhile()
-	return !runnable(pid) && cpuTime(pid) == before
+	before := used()
+	for range 2 { // The second look catches one that has been woken but has not run yet.
+		if slices.ContainsFunc(pids, runnable) {
+			return false
+		}
+	}
+	return used() == before
 }
 
 // family remembers each process's parent, so that a scan reads only the processes that are new.
