@@ -11,6 +11,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/client"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/runtime"
+	"github.com/computer-mcp/computer-mcp/host/internal/runtime/container"
 	"github.com/computer-mcp/computer-mcp/host/internal/version"
 )
 
@@ -23,7 +24,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			Version string          `json:"version"`
 			Checks  []runtime.Check `json:"checks"`
 		}{Result: runtime.OK, Version: version.Number}
-		report.Checks = append(engineChecks(ctx, *contextName, runtime.Caller{Env: client.Shell().Env}), checkCatalog())
+		report.Checks = append(container.Doctor(ctx, *contextName, runtime.Caller{Env: client.Shell().Env}), checkCatalog())
 		for _, c := range report.Checks {
 			if c.Result != runtime.OK && report.Result != runtime.Blocked {
 				report.Result = c.Result
@@ -36,8 +37,6 @@ func (a *app) doctorCommand() *cobra.Command {
 	})
 	return command
 }
-
-func engineChecks(context.Context, string, runtime.Caller) []runtime.Check { return nil }
 
 func checkCatalog() runtime.Check {
 	check := runtime.Check{Name: "catalog", Result: runtime.OK, Fix: "Nothing to do."}

@@ -1,8 +1,16 @@
 package daemon
 
-import "github.com/computer-mcp/computer-mcp/host/internal/computer"
+import (
+	"github.com/computer-mcp/computer-mcp/host/internal/computer"
+	"github.com/computer-mcp/computer-mcp/host/internal/runtime"
+	"github.com/computer-mcp/computer-mcp/host/internal/runtime/container"
+)
 
 // withEngines gives the registry its drivers.
 func withEngines(o computer.Options) computer.Options {
+	o.Choose = container.Choose
+	o.Open = func(engine runtime.Engine, caller runtime.Caller) (runtime.Runtime, error) {
+		return container.Open(engine, container.Options{SocketDir: o.Dir.SocketDir(), Caller: caller})
+	}
 	return o
 }

@@ -1,4 +1,12 @@
 package runtime
 
+// ProxyEnv names the variables that lead a build or a pull through a proxy.
+var ProxyEnv = []string{"http_proxy", "https_proxy", "ftp_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "NO_PROXY"}
+
 // CallerEnv names the variables that a Caller brings.
-var CallerEnv = []string{"PATH", "COMPUTER_MCP_BASE_IMAGE", "DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY"}
+var CallerEnv = append([]string{
+	"PATH", "HOME", "USERPROFILE", "SSH_AUTH_SOCK", "COMPUTER_MCP_BASE_IMAGE",
+	"DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY",
+	"XDG_RUNTIME_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS",
+	"CONTAINERS_CONF", "CONTAINERS_STORAGE_CONF", "CONTAINERS_REGISTRIES_CONF", "REGISTRY_AUTH_FILE",
+}, ProxyEnv...)

@@ -26,16 +26,6 @@ const (
 
 const defaultContext = "default"
 
-// CallerEnv names the variables that the CLI forwards in runtime.Caller.
-var CallerEnv = append([]string{
-	"PATH", "HOME", "USERPROFILE", "TMPDIR", "SSH_AUTH_SOCK", "COMPUTER_MCP_BASE_IMAGE",
-	"DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY",
-	"XDG_RUNTIME_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS",
-	"CONTAINERS_CONF", "CONTAINERS_STORAGE_CONF", "CONTAINERS_REGISTRIES_CONF", "REGISTRY_AUTH_FILE",
-}, proxyEnv...)
-
-var proxyEnv = []string{"http_proxy", "https_proxy", "ftp_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "NO_PROXY"}
-
 // Choose finds the engine for a new computer: the named context, else DOCKER_HOST, else Docker's current context,
 // and on Linux, where that does not answer, the embedded Podman.
 func Choose(ctx context.Context, contextName string, caller runtime.Caller) (runtime.Engine, error) {

@@ -66,7 +66,7 @@ func configure(l launch) (*container.Config, *container.HostConfig) {
 		host.UsernsMode = "keep-id"
 	}
 	// Podman would hand its own proxy settings, passwords and all, to the guest.
-	for _, name := range proxyEnv {
+	for _, name := range runtime.ProxyEnv {
 		config.Env = append(config.Env, name+"=")
 	}
 	return config, host

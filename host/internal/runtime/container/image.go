@@ -136,7 +136,7 @@ func (d *driver) build(ctx context.Context, s step, progress io.Writer) error {
 	if s.packages != "" {
 		args["PACKAGES"] = &s.packages
 	}
-	for _, name := range proxyEnv {
+	for _, name := range runtime.ProxyEnv {
 		if value := d.caller.Env[name]; value != "" {
 			args[name] = &value
 		}
