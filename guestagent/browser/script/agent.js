@@ -1,0 +1,90 @@
+// The entry point of the isolated world.
+
+import { beginFill, choose, content, fileInput, focus, listState, option, readBack, typingTarget } from "./fields.js";
+import { describe } from "./names.js";
+import { elementOf, hearProbe, Refusal } from "./nodes.js";
+import { isSecret } from "./roles.js";
+import { painted, rest, working } from "./rest.js";
+import { aim, arm, disarm, find, frameOrigin, guardClicks, hovered, shows, through } from "./target.js";
+import { frames, walk } from "./walk.js";
+
+/** Where the top document is on the screen. The browser's own bars are above it, and its borders are equal. */
+function surface() {
+  const zoom = devicePixelRatio;
+  const [width, height] = [innerWidth * zoom, innerHeight * zoom];
+  const gap = (outerWidth - width) / 2;
+  const border = gap > 1 && gap < 40 ? gap : 0; // A wider gap is a side panel.
+  return {
+    url: location.href,
+    title: document.title,
+    hidden: document.hidden,
+    focused: document.hasFocus(),
+    zoom,
+    area: {
+      x: Math.round(screenX + border),
+      y: Math.round(screenY + outerHeight - height - border),
+      width: Math.round(width),
+      height: Math.round(height),
+    },
+  };
+}
+
+/** @type {Record<string, (...args: any[]) => unknown>} */
+const methods = {
+  aim,
+  arm,
+  beginFill,
+  choose,
+  content,
+  describe: (id) => describe(elementOf(id)),
+  disarm,
+  fileInput,
+  find,
+  focus,
+  frameOrigin,
+  frames,
+  hovered,
+  listState,
+  option,
+  painted,
+  read: (budget) => ({ ...surface(), ...walk(budget) }),
+  readBack,
+  rest,
+  shows,
+  surface,
+  through,
+  typingTarget,
+  working,
+};
+
+/** @param {string} channel */
+export function start(channel) {
+  const world = /** @type {any} */ (globalThis);
+  if (world.computer) return;
+  world.computer = {
+    elementOf,
+    /**
+     * Runs steps in order, and stops at the first refusal. One round trip costs more than most steps do.
+     * @param {[string, ...unknown[]][]} steps
+     */
+    async run(steps) {
+      const results = [];
+      try {
+        for (const [name, ...args] of steps) results.push((await methods[name]?.(...args)) ?? null);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        return { results, refusal: { ...error } };
+      }
+      return { results };
+    },
+  };
+  hearProbe(channel);
+  guardClicks();
+  addEventListener("input", (event) => isSecret(/** @type {Element} */ (event.composedPath()[0])), true);
+  if (window !== top) return;
+  // The current tab is the one that came to the front last, whoever brought it there.
+  const tell = (/** @type {string} */ what) => document.hidden || world.computerTell?.(what);
+  addEventListener("visibilitychange", (event) => event.isTrusted && tell("shown"), true);
+  addEventListener("focus", (event) => event.isTrusted && tell("shown"));
+  tell("born");
+}

@@ -1,0 +1,61 @@
+// The label that a person would read beside a field that has none.
+
+/**
+ * A stretch of text as it was met in the walk.
+ * @typedef {{text: string, first: Text, last: Text, rect?: DOMRect}} Run
+ */
+
+const maxLabel = 80;
+const reach = 30; // runs on either side of the field, in reading order
+
+/** @param {Run} run */
+export function rectOfRun(run) {
+  if (!run.rect) {
+    const range = new Range();
+    range.setStart(run.first, 0);
+    range.setEnd(run.last, run.last.length);
+    run.rect = range.getBoundingClientRect();
+  }
+  return run.rect;
+}
+
+/**
+ * How far the text is from where the field's label would be; infinite if it is no such place.
+ * @param {DOMRect} text
+ * @param {DOMRect} field
+ * @param {boolean} labelFollows
+ */
+function distance(text, field, labelFollows) {
+  const sameLine = text.top < field.bottom - 2 && text.bottom > field.top + 2;
+  if (sameLine) {
+    const left = field.left - text.right;
+    const right = text.left - field.right;
+    if (left > -2 && left < 400) return (labelFollows ? 60 : 0) + left / 10;
+    if (right > -2 && right < 60) return (labelFollows ? 0 : 100) + right / 10;
+  }
+  const above = field.top - text.bottom;
+  const aligned = text.left < field.right && text.right > field.left;
+  return aligned && above > -3 && above < 40 ? (labelFollows ? 110 : 41) + above : Number.POSITIVE_INFINITY;
+}
+
+/**
+ * @param {Element} field
+ * @param {string} role
+ * @param {Run[]} runs
+ * @param {number} next the index of the first run after the field
+ */
+export function labelBeside(field, role, runs, next) {
+  const box = field.getBoundingClientRect();
+  const small = role === "checkbox" || role === "radio" || role === "switch";
+  const labelFollows = small !== (getComputedStyle(field).direction === "rtl");
+  let best = "";
+  let least = Number.POSITIVE_INFINITY;
+  for (let step = 0; step < reach && least > 40; step++) {
+    for (const run of [runs[next - 1 - step], runs[next + step]]) {
+      if (!run || run.text.length > maxLabel || !/[\p{L}\p{N}]/u.test(run.text)) continue;
+      const far = distance(rectOfRun(run), box, labelFollows);
+      if (far < least) [best, least] = [run.text, far];
+    }
+  }
+  return best.replace(/\s*:$/, "");
+}

@@ -1,0 +1,324 @@
+// One pass over what a person can see of the document.
+
+import { labelBeside, rectOfRun } from "./beside.js";
+import { ariaName, forgetLabels, givenName, hintOf, tidy } from "./names.js";
+import { ask, drawnChildren, focusedElement, idOf, prune, queryDeep, shadowOf } from "./nodes.js";
+import { addressOf, cellRoles, contentOf, controlRoles, isEditingHost, roleOf, State, setOf, statesOf } from "./roles.js";
+import { isOneThing, maxText, place } from "./shape.js";
+
+/** @typedef {import("./shape.js").Item} Item */
+/** @typedef {import("./shape.js").Clip} Clip */
+
+/**
+ * What an element inherits from its ancestors.
+ * @typedef {object} Scope
+ * @property {Clip} clip where its content can show
+ * @property {Clip} absoluteClip the same for absolutely positioned descendants
+ * @property {boolean} pointer an ancestor already looks clickable
+ * @property {boolean} mute its words are already a field's name
+ * @property {boolean} faded it is transparent
+ */
+
+const undrawn = setOf("script style template noscript head meta link title datalist");
+const childless = setOf("input textarea select img iframe frame canvas video audio progress meter embed");
+const pictures = setOf("canvas img video embed");
+const fields = setOf("input select textarea");
+const nowhere = { left: 0, top: 0, right: 0, bottom: 0 };
+const drawn = { visibilityProperty: true, opacityProperty: true };
+
+class Walk {
+  /** @param {number} budget the most elements to visit */
+  constructor(budget) {
+    this.budget = budget;
+    /** @type {Clip} */
+    this.viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+    this.origin = location.origin;
+    this.focused = focusedElement();
+    /** @type {import("./beside.js").Run[]} */
+    this.runs = [];
+    /** @type {[Item, Element, number][]} */
+    this.unnamed = [];
+    /** @type {[Element, Clip][]} */
+    this.pictures = [];
+    // The text that has been met since the last line ended.
+    this.text = "";
+    /** @type {Text | null} */
+    this.first = null;
+    /** @type {Text | null} */
+    this.last = null;
+  }
+
+  /**
+   * @param {Item[]} into
+   * @param {Clip} clip
+   */
+  endLine(into, clip) {
+    if (!this.first || !this.last) return;
+    let text = tidy(this.text);
+    const run = { text, first: this.first, last: this.last };
+    this.text = "";
+    this.first = null;
+    this.runs.push(run);
+    while (text) {
+      const cut = text.length <= maxText ? maxText : text.lastIndexOf(" ", maxText - 1) + 1 || maxText;
+      into.push({ role: "text", name: text.slice(0, cut), value: "", states: 0, element: null, run, clip, children: [] });
+      text = text.slice(cut);
+    }
+  }
+
+  /**
+   * @param {Node} node
+   * @param {Item[]} into
+   * @param {Scope} scope
+   * @param {boolean} wordsShow
+   */
+  node(node, into, scope, wordsShow) {
+    const type = node.nodeType;
+    if (type === 1) this.element(/** @type {Element} */ (node), into, scope);
+    else if (type === 3 && wordsShow) {
+      const text = /** @type {Text} */ (node);
+      const data = text.data;
+      if (/\S/.test(data)) {
+        this.first ??= text;
+        this.last = text;
+      }
+      if (this.first) this.text += data;
+    }
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string} tag
+   * @param {Item[]} into
+   * @param {Scope} scope
+   * @param {boolean} shown
+   */
+  children(element, tag, into, scope, shown) {
+    const closed = tag === "details" && !element.hasAttribute("open");
+    const wordsShow = shown && !scope.mute && !closed;
+    if (tag === "slot" || shadowOf(element)) {
+      for (const node of drawnChildren(element)) this.node(node, into, scope, wordsShow);
+    } else {
+      for (let node = element.firstChild; node; node = node.nextSibling) this.node(node, into, scope, wordsShow);
+    }
+  }
+
+  /**
+   * Narrows the scope by the element's position and overflow. What is squeezed to nothing, or parked
+   * outside the page, gets the clip `nowhere`.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Scope} outer
+   * @returns {[Clip, Scope]} the element's own clip, and its children's scope
+   */
+  confine(element, style, outer) {
+    const { position } = style;
+    const clips = style.overflow !== "visible" && element !== document.body && element !== document.documentElement;
+    if (position === "static" && !clips) return [outer.clip, outer];
+    let own = position === "fixed" ? this.viewport : position === "absolute" ? outer.absoluteClip : outer.clip;
+    let clip = own;
+    const loose = position === "absolute" || position === "fixed";
+    if (own !== nowhere && (loose || clips) && style.display !== "contents" && style.display !== "inline") {
+      const box = element.getBoundingClientRect();
+      const parked = loose && (box.right + scrollX < -500 || box.bottom + scrollY < -500) && own === this.viewport;
+      const squeezed = (box.width <= 1 && style.overflowX !== "visible") || (box.height <= 1 && style.overflowY !== "visible");
+      if ((parked && document.dir !== "rtl") || (clips && squeezed)) own = clip = nowhere;
+      else if (clips) clip = intersect(own, box);
+    }
+    return [own, { ...outer, clip, absoluteClip: position === "static" ? outer.absoluteClip : clip }];
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Item[]} into
+   * @param {Scope} outer
+   */
+  element(element, into, outer) {
+    const tag = element.localName;
+    if (undrawn.has(tag) || --this.budget < 0) return;
+    const style = getComputedStyle(element);
+    const { display } = style;
+    if (display === "none" || (display === "block" && element.getAttribute("hidden") === "until-found")) return;
+    if (tag === "br") return this.endLine(into, outer.clip);
+    let [clip, scope] = this.confine(element, style, outer);
+    let shown = element.checkVisibility(drawn);
+    if (!shown) {
+      if (display !== "contents" && !element.checkVisibility()) return;
+      if (style.opacity === "0" && !fadesIn(element, style)) scope = { ...scope, faded: true };
+      // A transparent field lies over its own drawing: that is how checkboxes and file pickers are styled.
+      shown = style.visibility === "visible" && (!scope.faded || (fields.has(tag) && !outer.faded));
+    }
+    shown &&= clip !== nowhere;
+
+    let subject = element;
+    if (tag === "label" && shown) {
+      const { control } = /** @type {HTMLLabelElement} */ (element);
+      if (control && isStandIn(control)) subject = control;
+      if (control && fields.has(control.localName) && (subject === control || !ariaName(control))) {
+        scope = { ...scope, mute: true };
+      }
+    } else if (tag === "input" && isStandIn(element) && /** @type {HTMLInputElement} */ (element).labels?.length) return;
+
+    const role = shown ? roleOf(subject, subject.localName) : "";
+    const control = controlRoles.has(role);
+    const pointer = shown && !scope.pointer && !control && !scope.mute && style.cursor === "pointer";
+    const listens = shown && !control && !scope.pointer && !scope.mute && reactsToClicks(element, tag);
+    if (pointer || (control && role !== "listbox")) scope = { ...scope, pointer: true };
+    if (control && scope.mute && subject === element) scope = { ...scope, mute: false };
+    if (shown && pictures.has(tag)) this.pictures.push([element, clip]);
+
+    if (!role && !pointer && !listens) {
+      if (childless.has(tag)) return;
+      const block = display !== "inline" && display !== "contents";
+      if (block) this.endLine(into, outer.clip);
+      const start = into.length;
+      this.children(element, tag, into, scope, shown);
+      if (!block) return;
+      this.endLine(into, scope.clip);
+      const only = into.length === start + 1 ? into[start] : undefined;
+      if (only) only.element ??= element;
+      return;
+    }
+
+    this.endLine(into, outer.clip);
+    const item = this.item(subject, role, clip);
+    item.element = element;
+    if (!childless.has(tag) && !(role === "textbox" && isEditingHost(element))) {
+      this.children(element, tag, item.children, scope, shown);
+      this.endLine(item.children, scope.clip);
+    }
+    const isPart = role === "row" || cellRoles.has(role);
+    if (pointer || (listens && (isPart || isOneThing(item.children)))) item.states |= State.clickable;
+    else if (!role) {
+      for (const child of item.children) into.push(child);
+      return;
+    }
+    item.role ||= "generic";
+    place(item, subject, into);
+    if (control && !item.name && role !== "button" && role !== "link") this.unnamed.push([item, element, this.runs.length]);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string} role
+   * @param {Clip} clip
+   * @returns {Item}
+   */
+  item(element, role, clip) {
+    const tag = element.localName;
+    const states = statesOf(element, tag) | (element === this.focused && tag !== "body" ? State.focused : 0);
+    let value = "";
+    if (role === "link") value = addressOf(element, this.origin);
+    else if (role !== "button" && (controlRoles.has(role) || role === "progressbar" || role === "meter")) {
+      value = contentOf(element).slice(0, maxText + 1);
+    }
+    if (states & State.password && value) value = "•";
+    const name = givenName(element, tag) || (childless.has(tag) ? hintOf(element) : "");
+    /** @type {Item} */
+    const item = { role, name, value, states, element, run: null, clip, children: [] };
+    if (element instanceof HTMLSelectElement) {
+      const options = Array.from(element.options, (option) => tidy(option.label)).join(" | ");
+      item.children = [{ ...item, role: "options", name: options, value: "", states: 0, element: null, children: [] }];
+    }
+    return item;
+  }
+}
+
+/**
+ * Whether a checkbox, radio button or file picker is out of sight, so that its label is what people operate.
+ * @param {Element} control
+ */
+function isStandIn(control) {
+  if (!(control instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(control.type)) return false;
+  const box = control.getBoundingClientRect();
+  return box.width <= 1 || box.height <= 1 || box.right + scrollX < 0 || !control.checkVisibility(drawn);
+}
+
+/**
+ * Whether a transparent element is only waiting to be scrolled to, or is on its way in.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function fadesIn(element, style) {
+  const animated = style.transitionDuration !== "0s" || style.animationName !== "none";
+  return animated && style.position !== "absolute" && element.getBoundingClientRect().top >= innerHeight;
+}
+
+/**
+ * @param {import("./nodes.js").Known} element
+ * @param {string} tag
+ */
+function reactsToClicks(element, tag) {
+  if (tag === "body" || tag === "html") return false;
+  if (element.computerListens) return true;
+  return element.hasAttributes() && (element.hasAttribute("onclick") || element.getAttribute("tabindex") === "0");
+}
+
+/**
+ * @param {Clip} a
+ * @param {Clip} b
+ * @returns {Clip}
+ */
+export function intersect(a, b) {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/**
+ * The part of a box that shows, as "x y width height"; empty if none does.
+ * @param {Clip} box
+ * @param {Clip} clip
+ */
+function showing(box, clip) {
+  const { left, top, right, bottom } = intersect(box, clip);
+  if (right <= left || bottom <= top) return "";
+  return `${Math.round(left)} ${Math.round(top)} ${Math.ceil(right - left)} ${Math.ceil(bottom - top)}`;
+}
+
+/**
+ * Writes an item a line, in fields that tabs separate: depth, id, role, states, box, name, value.
+ * @param {Item[]} items
+ * @param {number} depth
+ * @param {boolean} measure
+ * @returns {string}
+ */
+function serialise(items, depth, measure) {
+  let out = "";
+  for (const { role, name, value, states, element, run, clip, children } of items) {
+    const rect = measure && (run ? rectOfRun(run) : element?.getBoundingClientRect());
+    const box = rect ? showing(rect, clip) : "";
+    const oneLine = value && value.replaceAll("\n", "\r");
+    out += `${depth}\t${element ? idOf(element) : 0}\t${role}\t${states}\t${box}\t${name}\t${oneLine}\n`;
+    if (children.length) out += serialise(children, depth + 1, measure && (box !== "" || role !== "row"));
+  }
+  return out;
+}
+
+/** @param {number} budget */
+export function walk(budget) {
+  prune();
+  forgetLabels();
+  ask("listeners");
+  const pass = new Walk(budget);
+  const { viewport } = pass;
+  const scope = { clip: viewport, absoluteClip: viewport, pointer: false, mute: false, faded: false };
+  /** @type {Item[]} */
+  const items = [];
+  if (document.documentElement) pass.element(document.documentElement, items, scope);
+  for (const [item, field, next] of pass.unnamed) item.name = labelBeside(field, item.role, pass.runs, next);
+  const measure = !document.hidden;
+  return {
+    lines: serialise(items, 0, measure),
+    pictures: measure ? pass.pictures.map(([e, clip]) => showing(e.getBoundingClientRect(), clip)).filter(Boolean) : [],
+    cut: pass.budget < 0,
+  };
+}
+
+/** The ids of the frames that are drawn. */
+export function frames() {
+  return queryDeep("iframe, frame").filter((frame) => frame.checkVisibility(drawn)).map(idOf);
+}
