@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"strings"
+	"time"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/cdp"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
@@ -11,7 +12,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
-// The isolated world, and the function by which it tells of a tab that came to the front.
+// The isolated world, and the function by which it speaks unasked.
 const (
 	worldName   = "computer"
 	bindingName = "computerTell"
@@ -128,14 +129,7 @@ maps.DeleteFunc(t.pageWorlds, func(_, id string) bool { return id == world })
 	case "Runtime.executionContextsCleared":
 		t.forget(e.Session)
 	case "Runtime.bindingCalled":
-		if decode[struct{ Payload string }](e).Payload == "shown" || !t.born {
-			t.in.promote(t)
-		}
-		if !t.born {
-			t.born = true
-			t.in.intentsMet()
-		}
-		t.in.jar.Touch()
+		t.hear(decode[struct{ Payload string }](e).Payload)
 	case "Page.javascriptDialogOpening":
 		p := decode[struct{ Type, Message, DefaultPrompt string }](e)
 		t.dialog = &pageDialog{wire.Dialog{Kind: p.Type, Text: brief(p.Message, limits.ElementText)}, p.DefaultPrompt}
@@ -159,5 +153,24 @@ maps.DeleteFunc(t.pageWorlds, func(_, id string) bool { return id == world })
 		if e.Session == t.session {
 			t.resume()
 		}
+	}
+}
+
+// hear takes a word from script/agent.js.
+func (t *tab) hear(word string) {
+	switch word {
+	case "busy":
+		t.timing = time.Now()
+	case "idle":
+		t.timing = time.Time{}
+	default:
+		if word == "shown" || !t.born {
+			t.in.promote(t)
+		}
+		if !t.born {
+			t.born = true
+			t.in.intentsMet()
+		}
+		t.in.jar.Touch()
 	}
 }

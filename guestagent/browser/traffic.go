@@ -26,6 +26,8 @@ type traffic struct {
 	requests map[string]request
 	// stirred is when a request or a load last began.
 	stirred time.Time
+	// timing is when the page began to wait for timeouts that followed input, until they are over.
+	timing time.Time
 	// The outcome of the last navigation.
 	status           int
 	failure, refused string

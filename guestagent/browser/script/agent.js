@@ -1,10 +1,9 @@
 // The entry point of the isolated world.
 
-import { beginFill, choose, content, fileInput, focus, listState, option, readBack, typingTarget } from "./fields.js";
-import { describe } from "./names.js";
+import { beginFill, choose, content, fileInput, focus, listState, option, plainContent, readBack, typingTarget } from "./fields.js";
 import { elementOf, hearProbe, Refusal } from "./nodes.js";
 import { isSecret } from "./roles.js";
-import { painted, rest, working } from "./rest.js";
+import { painted, rest } from "./rest.js";
 import { aim, arm, disarm, find, frameOrigin, guardClicks, hovered, shows, through } from "./target.js";
 import { frames, walk } from "./walk.js";
 
@@ -36,7 +35,6 @@ const methods = {
   beginFill,
   choose,
   content,
-  describe: (id) => describe(elementOf(id)),
   disarm,
   fileInput,
   find,
@@ -47,6 +45,7 @@ const methods = {
   listState,
   option,
   painted,
+  plainContent,
   read: (budget) => ({ ...surface(), ...walk(budget) }),
   readBack,
   rest,
@@ -54,7 +53,6 @@ const methods = {
   surface,
   through,
   typingTarget,
-  working,
 };
 
 /** @param {string} channel */
@@ -81,6 +79,7 @@ export function start(channel) {
   hearProbe(channel);
   guardClicks();
   addEventListener("input", (event) => isSecret(/** @type {Element} */ (event.composedPath()[0])), true);
+  for (const state of ["busy", "idle"]) addEventListener(channel + state, () => world.computerTell?.(state));
   if (window !== top) return;
   // The current tab is the one that came to the front last, whoever brought it there.
   const tell = (/** @type {string} */ what) => document.hidden || world.computerTell?.(what);

@@ -3,7 +3,7 @@
 import { describe, spokenText, tidy } from "./names.js";
 import { elementOf, focusedElement, holds, idOf, queryDeep, Refusal, shadowOf } from "./nodes.js";
 import { contentOf, isDisabled, isSecret, setOf } from "./roles.js";
-import { aim, controlOf } from "./target.js";
+import { controlOf } from "./target.js";
 
 const typedInputs = setOf("text search email url tel password number");
 
@@ -165,7 +165,6 @@ function pick(options, text, labelOf, keyOf) {
 export function choose(id, text) {
   const select = fieldOf(id);
   if (!(select instanceof HTMLSelectElement)) return null;
-  aim(id, { enabled: true });
   const options = [...select.options];
   const wanted = (select.multiple ? text.split("\n").filter(Boolean) : [text]).map((one) =>
     pick(options, one, (option) => tidy(option.label), (option) => option.value),
@@ -220,9 +219,20 @@ export function fileInput(id) {
   return { id: idOf(field), multiple: field.multiple };
 }
 
-/** The id of the text field that has the keyboard, or 0. */
+/**
+ * The id of the text field that has the keyboard, or of the frame that it went to. Editors and terminals
+ * listen to keys through a tiny or unseen field that holds none of their text, so such a field does not count.
+ */
 export function typingTarget() {
-  const field = focusedElement();
+  const field = document.hasFocus() ? focusedElement() : null;
+  if (field?.matches("iframe, frame")) return { frame: idOf(field) };
   const plain = field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && takesTyping(field));
-  return document.hasFocus() && plain && !field.readOnly ? idOf(field) : 0;
+  if (!plain || field.readOnly || field.offsetWidth < 20 || !field.checkVisibility({ opacityProperty: true })) return {};
+  // A row of one-character boxes passes the focus on at each key.
+  return field.maxLength === 1 ? {} : { field: idOf(field) };
+}
+
+/** @param {number} id */
+export function plainContent(id) {
+  return isSecret(elementOf(id)) ? null : content(id);
 }

@@ -22,9 +22,25 @@ export function probe(channel) {
   const timers = new Map();
   let cause = 0;
   let causeUntil = 0;
-  for (const type of ["pointerdown", "pointerup", "keydown", "input"]) {
-    apply(listen, window, [type, () => { causeUntil = 0; }, true]);
-  }
+
+  // The desktop waits for the timeouts that follow input. It is told of them, as asking would keep the page awake.
+  const inputEffect = 2500;
+  let lastInput = 0;
+  let told = 0;
+  /** @type {Set<number>} */
+  const following = new Set();
+  /** @param {"busy" | "idle"} state */
+  const tell = (state) => apply(dispatch, window, [new Signal(channel + state)]);
+  /** @param {number} key */
+  const over = (key) => {
+    timers.delete(key);
+    if (following.delete(key) && !following.size) tell("idle");
+  };
+  const noteInput = () => {
+    causeUntil = 0;
+    lastInput = now();
+  };
+  for (const type of ["pointerdown", "pointerup", "keydown", "input"]) apply(listen, window, [type, noteInput, true]);
 
   /**
    * @param {string} set
@@ -38,23 +54,29 @@ export function probe(channel) {
       const began = now() <= causeUntil ? cause : now();
       let key = 0;
       args[0] = (/** @type {unknown[]} */ ...values) => {
-        timers.delete(key);
         cause = began;
         causeUntil = Number.POSITIVE_INFINITY;
         try {
           return apply(callback, window, values);
         } finally {
           causeUntil = now() + 1; // Promises that the callback resolved run next.
+          over(key);
         }
       };
       const id = apply(target, self, args);
       key = sign * id;
-      if (!(args[1] > shortTimer)) timers.set(key, began);
+      if (args[1] > shortTimer) return id;
+      timers.set(key, began);
+      if (key > 0 && began >= lastInput && now() < lastInput + inputEffect) {
+        if (told !== lastInput || !following.size) tell("busy");
+        told = lastInput;
+        following.add(key);
+      }
       return id;
     });
     for (const clear of clears) {
       wrap(window, clear, (target, self, args) => {
-        timers.delete(sign * args[0]);
+        over(sign * args[0]);
         return apply(target, self, args);
       });
     }

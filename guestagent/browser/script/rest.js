@@ -20,7 +20,7 @@ function animating(since) {
  * Whether a short timer or animation that began after `since` has yet to end.
  * @param {number} since
  */
-export function working(since) {
+function working(since) {
   return !document.hidden && (ask("timers", since) || animating(since));
 }
 
