@@ -81,9 +81,7 @@ func (b *Browser) ensure(ctx context.Context) (in *instance, started bool, err e
 	if in := b.running(); in != nil {
 		return in, false, nil
 	}
-	if old := b.latest.Swap(nil); old != nil {
-		old.process.Stop(quitPatience)
-	}
+	b.stop()
 	ctx, cancel := context.WithTimeout(ctx, limits.BrowserStart)
 	defer cancel()
 	process, err := chromium.Start(ctx, b.config.Options)
@@ -180,8 +178,30 @@ func (b *Browser) Close() {
 	b.starting.Lock()
 	defer b.starting.Unlock()
 	b.closed = true
+	b.stop()
+}
+
+// stop ends the latest instance, if there is one. The caller holds b.starting.
+func (b *Browser) stop() {
 	if in := b.latest.Swap(nil); in != nil {
 		in.jar.Save()
 		in.process.Stop(quitPatience)
 	}
+}
+
+// Check makes one round trip to a running browser. One that is not running is not broken.
+func (b *Browser) Check(ctx context.Context) error {
+	if in := b.running(); in != nil {
+		return in.root.Call(ctx, "Browser.getVersion", nil, nil)
+	}
+	return nil
+}
+
+// Restart ends the browser, even one that has stopped answering, and starts another.
+func (b *Browser) Restart(ctx context.Context) error {
+	b.starting.Lock()
+	b.stop()
+	b.starting.Unlock()
+	_, _, err := b.ensure(ctx)
+	return err
 }

@@ -99,6 +99,6 @@ func (a *action) scriptTarget(ctx context.Context) (d *document, argument cdp.Pa
 // endScript stops a script that is running, if one is. One that only awaits a promise is left.
 func (d *document) endScript(ctx context.Context) {
 	if errors.Is(d.runWithin(ctx, time.Second), errHung) {
-	d.session.Start("Runtime.terminateExecution", nil)
-}
+		d.session.Start("Runtime.terminateExecution", nil)
+	}
 }

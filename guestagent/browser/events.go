@@ -112,20 +112,20 @@ func (t *tab) handlePage(e cdp.Event) {
 			Context struct {
 				UniqueID, Name string
 				AuxData        struct {
-FrameID string
-IsDefault bool
-}
+					FrameID   string
+					IsDefault bool
+				}
 			}
 		}](e).Context
 		if c.AuxData.IsDefault {
-t.pageWorlds[c.AuxData.FrameID] = c.UniqueID
-} else if c.Name == worldName {
+			t.pageWorlds[c.AuxData.FrameID] = c.UniqueID
+		} else if c.Name == worldName {
 			t.documents[c.AuxData.FrameID] = &document{tab: t, session: e.Session, frame: c.AuxData.FrameID, world: c.UniqueID}
 		}
 	case "Runtime.executionContextDestroyed":
 		world := decode[struct{ ExecutionContextUniqueID string }](e).ExecutionContextUniqueID
 		maps.DeleteFunc(t.documents, func(_ string, d *document) bool { return d.world == world })
-maps.DeleteFunc(t.pageWorlds, func(_, id string) bool { return id == world })
+		maps.DeleteFunc(t.pageWorlds, func(_, id string) bool { return id == world })
 	case "Runtime.executionContextsCleared":
 		t.forget(e.Session)
 	case "Runtime.bindingCalled":

@@ -91,5 +91,10 @@ func plan(r wire.BrowserAction) (performer, error) {
 			return nil, err
 		}
 	}
+	if r.Key != "" {
+		if _, err := keyEvents(r.Key); err != nil {
+			return nil, err
+		}
+	}
 	return v.perform, nil
 }

@@ -29,7 +29,7 @@ type BrowserAction struct {
 	Ref        string `json:"ref,omitempty" log:"keep" doc:"Target from an outline, such as e12"`
 	Selector   string `json:"selector,omitempty" doc:"CSS, instead of ref; must match one element"`
 	Text       string `json:"text,omitempty" doc:"fill: new content. select: option. upload: path. Several options or paths: one a line. wait: text to appear. dialog: a prompt's answer"`
-	Key        string `json:"key,omitempty" doc:"press: Enter, ctrl+a"`
+	Key        string `json:"key,omitempty" log:"key" doc:"press: Enter, ctrl+a"`
 	Script     string `json:"script,omitempty" doc:"evaluate: JavaScript; a function is called with the target"`
 	Tab        int    `json:"tab,omitempty" min:"1" doc:"Default: the current tab"`
 	Accept     *bool  `json:"accept,omitempty" doc:"dialog: false dismisses it"`

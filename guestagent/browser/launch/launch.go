@@ -35,7 +35,9 @@ func Serve(ctx context.Context, open func(ctx context.Context, addresses ...stri
 	}
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	mux := link.NewMux()
-	show.Handle(mux, func(ctx context.Context, addresses []string) (link.None, error) { return link.None{}, open(ctx, addresses...) })
+	show.Handle(mux, func(ctx context.Context, addresses []string) (link.None, error) {
+		return link.None{}, open(ctx, addresses...)
+	})
 	go func() {
 		for {
 			conn, err := listener.Accept()
@@ -112,7 +114,7 @@ func ask(addresses []string) error {
 			Try("Run it as the desktop user, or pass --headless or --user-data-dir for a browser of your own.")
 	}
 	defer conn.Close()
-	client, err := link.Dial(ctx, conn)
+	client, err := link.Dial(ctx, conn, "/", nil)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,57 @@
+package worker
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/computer-mcp/computer-mcp/guestagent/browser"
+	"github.com/computer-mcp/computer-mcp/guestagent/browser/chromium"
+	"github.com/computer-mcp/computer-mcp/guestagent/browser/launch"
+	"github.com/computer-mcp/computer-mcp/guestagent/desktop"
+	"github.com/computer-mcp/computer-mcp/guestagent/element"
+	"github.com/computer-mcp/computer-mcp/guestagent/logs"
+	"github.com/computer-mcp/computer-mcp/guestagent/window"
+	"github.com/computer-mcp/computer-mcp/shared/wire"
+)
+
+// newWriter returns the outline writer, with the one table of refs.
+func (w *worker) newWriter() element.Writer {
+	return element.Writer{
+		Refs:    element.NewRefs(filepath.Join(os.Getenv("HOME"), ".local/state/computer/refs")),
+		ToImage: func(p wire.Point) wire.Point { return w.desktop.Screen.View.ToShot(p) },
+	}
+}
+
+// wireBrowser serves the browser's methods, and lets the desktop's settling and typing know of pages.
+func (w *worker) wireBrowser(ctx context.Context, writer element.Writer) (*browser.Browser, error) {
+	log, err := logs.Default.Open(logs.Browser)
+	if err != nil {
+		return nil, err
+	}
+	b := browser.New(browser.Config{
+		Options:   chromium.Options{Profile: filepath.Join(os.Getenv("HOME"), ".config/chromium"), Downloads: wire.Downloads},
+		Workspace: wire.Workspace, Writer: writer, Log: log,
+	})
+	w.atExit(ctx, func() {
+		b.Close()
+		_ = log.Close()
+	})
+	wire.BrowserSnapshot.Handle(w.mux, b.Snapshot)
+	wire.BrowserAct.Handle(w.mux, b.Act)
+	w.desktop.Settler.AddSource(func(since time.Time) bool {
+		if !b.Busy(since) {
+			return false
+		}
+		active, _ := window.Active(w.desktop.X) // A page's polling must not hold up an action in another window.
+		return active.PID == b.PID()
+	})
+	w.desktop.Fields = append(w.desktop.Fields, func(ctx context.Context, active wire.Window) *desktop.Field {
+		if field := b.Field(ctx, active); field != nil {
+			return &desktop.Field{Insert: field.Insert, Value: field.Value}
+		}
+		return nil
+	})
+	return b, launch.Serve(ctx, b.Open)
+}
