@@ -19,8 +19,8 @@ import (
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
-// quitPatience is how long the browser gets to save its profile.
-const quitPatience = 3 * time.Second
+// quitPatience is how long the browser gets to save its profile. The worker itself gets 4 seconds to stop.
+const quitPatience = 2500 * time.Millisecond
 
 // Config is what a Browser needs from the worker.
 type Config struct {

@@ -39,7 +39,16 @@ func (w *worker) wireBrowser(ctx context.Context, writer element.Writer) (*brows
 		_ = log.Close()
 	})
 	wire.BrowserSnapshot.Handle(w.mux, b.Snapshot)
-	wire.BrowserAct.Handle(w.mux, b.Act)
+	wire.BrowserAct.Handle(w.mux, func(ctx context.Context, action wire.BrowserAction) (wire.BrowserResult, error) {
+		result, err := b.Act(ctx, action)
+		if err == nil && action.Screenshot {
+			// The page is at rest, but the screen may not show that yet. If this fails, so does the screenshot.
+			if watch, err := w.desktop.Settler.Begin(); err == nil {
+				_, _ = watch.Wait(ctx)
+			}
+		}
+		return result, err
+	})
 	w.desktop.Settler.AddSource(func(since time.Time) bool {
 		if !b.Busy(since) {
 			return false

@@ -16,5 +16,6 @@ func (w *worker) wire(ctx context.Context) error {
 	w.desktop.Serve(w.mux)
 	shell.New(wire.Workspace, logs.Default).Handle(w.mux)
 	files.Handle(w.mux, wire.Workspace)
-	return ctx.Err()
+	_, err := w.wireBrowser(ctx, w.newWriter())
+	return err
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	saveDelay   = 400 * time.Millisecond
-	saveTimeout = 2 * time.Second
+	saveTimeout = time.Second
 )
 
 // Jar keeps a copy of the cookies in the profile. Chromium writes its own only every 30 seconds and drops

@@ -3,6 +3,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -21,14 +22,19 @@ import (
 // show asks for addresses to be opened.
 const show link.Method[[]string, link.None] = "browser.show"
 
-// socket is where the worker of this display listens. The name is abstract, so it leaves no stale file.
+// socket is where the worker of this user and display listens.
 func socket() string {
 	display, _, _ := strings.Cut(os.Getenv("DISPLAY"), ".")
-	return fmt.Sprintf("@computer-mcp/browser/%d%s", os.Getuid(), display)
+	dir := cmp.Or(os.Getenv("XDG_RUNTIME_DIR"), fmt.Sprintf("/run/user/%d", os.Getuid()))
+	return filepath.Join(dir, "computer-browser"+display)
 }
 
 // Serve answers launchers until ctx ends.
 func Serve(ctx context.Context, open func(ctx context.Context, addresses ...string) error) error {
+	if err := os.MkdirAll(filepath.Dir(socket()), 0o700); err != nil {
+		return err
+	}
+	_ = os.Remove(socket()) // An earlier worker's.
 	listener, err := net.Listen("unix", socket())
 	if err != nil {
 		return fmt.Errorf("listen for browser launchers: %w", err)

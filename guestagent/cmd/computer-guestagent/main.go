@@ -7,9 +7,11 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/attach"
+	"github.com/computer-mcp/computer-mcp/guestagent/browser/launch"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/guestagent/supervisor"
 	"github.com/computer-mcp/computer-mcp/guestagent/worker"
@@ -20,6 +22,9 @@ import (
 var errUsage = errors.New("this program runs inside a computer, where computer-mcp starts it; run computer-mcp instead")
 
 func main() {
+	if name := filepath.Base(os.Args[0]); launch.Handles(name) {
+		os.Exit(launch.Main(name, os.Args[1:]))
+	}
 	if err := run(os.Args[1:]); err != nil {
 		log.Fatal(err)
 	}

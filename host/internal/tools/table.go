@@ -12,6 +12,8 @@ import (
 var All = sync.OnceValue(func() []*Tool {
 	return []*Tool{
 		computerInfo(),
+		browserSnapshot(),
+		browserAction(),
 		controlRelease(),
 	}
 })
