@@ -39,7 +39,7 @@ func (d *Desktop) Act(ctx context.Context, step wire.Step) (wire.Outcome, error)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
-	deadline := time.Now().Add(min(limits.ActionTime, cmp.Or(step.Time, limits.ActionTime)))
+	deadline := time.Now().Add(cmp.Or(step.Time, limits.ActionTime+lookTime))
 	if !p.Looks() {
 		select {
 		case d.turn <- struct{}{}:

@@ -19,6 +19,8 @@ const (
 	ClipboardShownLength = 100_000
 	// BatchActions is the most actions in one batch.
 	BatchActions = 100
+	// SavedScreenshots is the most screenshots that a computer may have saved on the host.
+	SavedScreenshots = 5000
 	// Zoom is the greatest magnification of a screenshot's region.
 	Zoom = 8
 	// WindowsListed is the most windows that are reported, starting with the frontmost.

@@ -57,7 +57,7 @@ type Action struct {
 // Step is an action and the time that it has.
 type Step struct {
 	Action Action `json:"action"`
-	// Time is what is left of the caller's call, if that is less than limits.ActionTime.
+	// Time is what is left of the caller's call. Zero allows limits.ActionTime.
 	Time time.Duration `json:"time,omitempty"`
 }
 

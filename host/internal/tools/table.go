@@ -12,6 +12,9 @@ import (
 var All = sync.OnceValue(func() []*Tool {
 	return []*Tool{
 		computerInfo(),
+		desktopScreenshot(),
+		desktopAction(),
+		desktopBatch(),
 		browserSnapshot(),
 		browserAction(),
 		controlRelease(),
