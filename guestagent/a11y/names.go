@@ -6,10 +6,14 @@ import (
 	"iter"
 	"slices"
 	"strings"
+"unicode/utf8"
 )
 
 // How far from a field, in pixels, a person still takes a label to be its own.
 const reachLeft, reachAbove = 320, 24
+
+// longestLabel is the most characters in a label. Longer text beside a field is a message.
+const longestLabel = 48
 
 func (n *node) all() iter.Seq[*node] {
 	return func(yield func(*node) bool) { n.visit(yield) }
@@ -25,7 +29,7 @@ func nameControls(root *node) {
 	var labels, controls []*node
 	for n := range root.all() {
 		switch kind := n.role.info().kind; {
-		case kind == words && n.name != "":
+		case kind == words && n.name != "" && utf8.RuneCountInString(n.name) <= longestLabel:
 			labels = append(labels, n)
 		case kind == field || kind == gauge || (kind == control && n.role != roleCell):
 			controls = append(controls, n)
@@ -55,7 +59,7 @@ func (n *node) absorb() {
 			for part := range child.all() {
 				switch kind := part.role.info().kind; {
 				case part.name == "":
-				case kind == words || part.role == roleCell:
+				case kind == words:
 					texts, part.name = append(texts, part.name), ""
 				case kind == picture:
 					icons, part.name = append(icons, part.name), ""

@@ -3,6 +3,7 @@ package a11y
 import (
 	"fmt"
 	"image"
+"strings"
 )
 
 const (
@@ -36,7 +37,7 @@ func (n *node) readTable(o object, p place) {
 	seen := 0
 	for start := firstRow; start < rows; start += siblingsAtOnce {
 		batch := gather(min(siblingsAtOnce, rows-start), func(i int) *node {
-			cells := gather(shown, func(j int) *node { return walk(cellAt(start+i, firstColumn+j), p) })
+			cells := gather(shown, func(j int) *node { return readCell(cellAt(start+i, firstColumn+j), p.clip) })
 			if len(cells) == 0 {
 				return nil
 			}
@@ -50,6 +51,31 @@ func (n *node) readTable(o object, p place) {
 	if seen > 0 && seen < rows {
 		n.value = fmt.Sprintf("rows %d to %d of %d; scroll for more", firstRow+1, firstRow+seen, rows)
 	}
+}
+
+// readCell is walk for a cell, in as few calls as will do: most of a window's objects are cells.
+func readCell(o object, clip image.Rectangle) *node {
+	n := &node{address: o.address, role: roleCell, box: o.extents().Intersect(clip)}
+	if n.box.Empty() {
+		return nil
+	}
+	if n.name = o.name(); n.name == "" {
+		// An icon and a text, or a check box and a text, share one cell.
+		parts := o.children()
+		if len(parts) == 0 {
+			parts = []object{o}
+		}
+		for _, part := range parts {
+			if name := part.name(); name != "" {
+				n.name = strings.TrimSpace(n.name + " " + name)
+			} else if call[string](part, "Action.GetName", int32(0)) == "toggle" {
+				n.role, n.states = roleCheckBox, part.states()&checked
+				n.box = part.extents().Intersect(clip)
+			}
+		}
+	}
+	n.states |= o.states()
+	return n
 }
 
 // cornerCell returns the row and column of the cell at a point, or the first of each.

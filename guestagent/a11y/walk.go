@@ -78,7 +78,9 @@ func walk(o object, p place) *node {
 	if (n.role == roleMenu && !isTitle) || n.role == rolePopupMenu {
 		p.clip, n.inMenu = everywhere, true
 	}
-	n.box = o.extents().Intersect(p.clip)
+	if n.box = p.clip; n.role != roleFiller { // Asking costs the application a round trip to the X server.
+		n.box = o.extents().Intersect(p.clip)
+	}
 	if n.box.Empty() && n.role != rolePageTab { // A lone page has no tab to see.
 		return nil
 	}
@@ -117,11 +119,6 @@ func (n *node) describe(o object) {
 		n.value = strconv.FormatFloat(property[float64](o, "Value.CurrentValue"), 'g', 6, 64)
 	case n.role == roleComboBox: // GTK gives the choice as the name.
 		n.name, n.value = o.label(), n.name
-	case n.role == roleCell:
-		if n.name == "" && call[string](o, "Action.GetName", int32(0)) == "toggle" {
-			n.role = roleCheckBox
-		}
-		return
 	}
 	if n.name == "" && (kind == field || kind == gauge || kind == control) {
 		if n.name = o.label(); n.name == "" {

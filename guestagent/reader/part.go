@@ -99,7 +99,7 @@ func withoutOwnedMenus(parts []*part) []*part {
 
 // merge lists each window above its elements. A window that was asked for by name keeps its hidden elements,
 // without coordinates; on the whole screen they are left out.
-func merge(parts []*part, request wire.ReadRequest) (all []element.Element) {
+func merge(parts []*part, request wire.OutlineRequest) (all []element.Element) {
 	for _, p := range parts {
 		named := request.Window != ""
 		p.explain(named, request.Source == wire.SourceTree)

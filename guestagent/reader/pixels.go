@@ -15,7 +15,7 @@ import (
 )
 
 // readPixels adds the text in what can be seen of each window and is not in its tree.
-func (r *Reader) readPixels(ctx context.Context, parts []*part, request wire.ReadRequest) error {
+func (r *Reader) readPixels(ctx context.Context, parts []*part, request wire.OutlineRequest) error {
 	frame, err := r.desktop.Screen.Capture()
 	if err != nil {
 		return err

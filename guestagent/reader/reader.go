@@ -51,7 +51,7 @@ func (r *Reader) writer() element.Writer {
 	return element.Writer{Refs: r.refs, ToImage: r.desktop.Screen.View.ToShot}
 }
 
-func (r *Reader) outline(ctx context.Context, request wire.ReadRequest) (string, error) {
+func (r *Reader) outline(ctx context.Context, request wire.OutlineRequest) (string, error) {
 	elements, err := r.Elements(ctx, request)
 	if err != nil {
 		return "", err
@@ -73,7 +73,7 @@ func (r *Reader) outline(ctx context.Context, request wire.ReadRequest) (string,
 
 // Elements returns what the request's window, or the screen, shows: each window, frontmost first, above its elements.
 // The query only adds the OCR words that it names.
-func (r *Reader) Elements(ctx context.Context, request wire.ReadRequest) ([]element.Element, error) {
+func (r *Reader) Elements(ctx context.Context, request wire.OutlineRequest) ([]element.Element, error) {
 	parts, err := r.readTrees(ctx, request)
 	if err == nil && request.Source != wire.SourceTree {
 		err = r.readPixels(ctx, parts, request)
@@ -85,7 +85,7 @@ func (r *Reader) Elements(ctx context.Context, request wire.ReadRequest) ([]elem
 }
 
 // readTrees returns a part for each window that the request means, with its tree if it has one.
-func (r *Reader) readTrees(ctx context.Context, request wire.ReadRequest) ([]*part, error) {
+func (r *Reader) readTrees(ctx context.Context, request wire.OutlineRequest) ([]*part, error) {
 	if len(request.Languages) > limits.OCRLanguages {
 		return nil, fault.New(fault.InvalidArgument, "%d languages are more than the %d that one reading takes", len(request.Languages), limits.OCRLanguages).
 			Try("Name those that are on the screen, the likeliest first.")

@@ -13,7 +13,7 @@ import (
 
 // shows reports whether the text can be seen now. OCR runs only if no tree has it.
 func (r *Reader) shows(ctx context.Context, text string) (bool, error) {
-	var screen wire.ReadRequest
+	var screen wire.OutlineRequest
 	parts, err := r.readTrees(ctx, screen)
 	if err != nil {
 		return false, err

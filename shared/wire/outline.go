@@ -3,16 +3,16 @@ package wire
 import "github.com/computer-mcp/computer-mcp/shared/link"
 
 // ReadDesktop describes a window, or the whole screen, as an outline.
-const ReadDesktop link.Method[ReadRequest, string] = "desktop.read"
+const ReadDesktop link.Method[OutlineRequest, string] = "desktop.read"
 
-// The values of ReadRequest.Source. The default uses trees where there are any, and OCR elsewhere.
+// The values of OutlineRequest.Source. The default uses trees where there are any, and OCR elsewhere.
 const (
 	SourceTree = "tree"
 	SourceOCR  = "ocr"
 )
 
-// ReadRequest is the arguments of desktop_read.
-type ReadRequest struct {
+// OutlineRequest is the arguments of desktop_read.
+type OutlineRequest struct {
 	Window    string   `json:"window,omitempty" doc:"Part of a title, or an id. Default: the whole screen"`
 	Query     string   `json:"query,omitempty" doc:"Only elements with this text; gives OCR words their own refs"`
 	Source    string   `json:"source,omitempty" enum:"auto,tree,ocr"`
