@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/computer-mcp/computer-mcp/guestagent/browser"
 	"github.com/computer-mcp/computer-mcp/guestagent/desktop"
 	"github.com/computer-mcp/computer-mcp/guestagent/logs"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
@@ -26,16 +27,10 @@ const lookEvery = 10 * time.Millisecond
 
 var isURL = regexp.MustCompile(`^(?i)([a-z][a-z0-9+.-]*://|about:|data:)`)
 
-// Browser is the one browser, which shows every URL.
-type Browser interface {
-	Open(ctx context.Context, url string) error
-	PID() int
-}
-
 // Opener starts programs on one desktop.
 type Opener struct {
 	Desktop   *desktop.Desktop
-	Browser   Browser
+	Browser   *browser.Browser
 	Logs      logs.Dir
 	Workspace string
 }
@@ -71,15 +66,15 @@ func (o *Opener) openProgram(ctx context.Context, command string, args []string)
 	if err != nil {
 		return opening, err
 	}
-	l := &launch{command: command, mark: "COMPUTER_MCP_LAUNCH=" + rand.Text(), before: window.List(o.Desktop.X), browser: o.Browser}
-	l.program, err = shell.Launch(o.Workspace, []string{l.mark}, append([]string{command}, args...),
-		io.MultiWriter(log, &l.stdout), io.MultiWriter(log, &l.stderr), func() { _ = log.Close() })
+	s := &start{command: command, mark: "COMPUTER_MCP_LAUNCH=" + rand.Text(), before: window.List(o.Desktop.X), browser: o.Browser}
+	s.program, err = shell.Launch(o.Workspace, []string{s.mark}, append([]string{command}, args...),
+		io.MultiWriter(log, &s.stdout), io.MultiWriter(log, &s.stderr), func() { _ = log.Close() })
 	if err != nil {
 		_ = log.Close()
 		return opening, explain(err, command)
 	}
-	if opening, err = o.await(ctx, l.crashed, opening, l.window); err == nil {
-		l.report(&opening)
+	if opening, err = o.await(ctx, s.crashed, opening, s.window); err == nil {
+		s.report(&opening)
 	}
 	return opening, err
 }

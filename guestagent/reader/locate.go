@@ -26,6 +26,8 @@ func (r *Reader) locate(ctx context.Context, ref string) (wire.Point, error) {
 		box, err = r.locateNative(ctx, h, key)
 	case textKey:
 		box, err = r.locateText(ctx, h, key)
+	default:
+		return r.locateInPage(ctx, h)
 	}
 	return wire.Point(centre(box)), err
 }

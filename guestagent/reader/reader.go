@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/a11y"
+	"github.com/computer-mcp/computer-mcp/guestagent/browser"
 	"github.com/computer-mcp/computer-mcp/guestagent/desktop"
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/guestagent/ocr"
@@ -29,6 +30,7 @@ type Reader struct {
 	OCR    *ocr.Engine
 
 	desktop *desktop.Desktop
+	browser *browser.Browser
 	refs    *element.Refs
 	seen    sightings
 	// typedInto is the field that last had the keyboard, and most likely has it still.
@@ -36,8 +38,8 @@ type Reader struct {
 }
 
 // New returns a Reader that gives its refs from the table.
-func New(d *desktop.Desktop, refs *element.Refs) *Reader {
-	return &Reader{Native: &a11y.Client{}, OCR: ocr.New(), desktop: d, refs: refs}
+func New(d *desktop.Desktop, b *browser.Browser, refs *element.Refs) *Reader {
+	return &Reader{Native: &a11y.Client{}, OCR: ocr.New(), desktop: d, browser: b, refs: refs}
 }
 
 // Serve makes mux answer readings, and lets the desktop's actions use refs, wait for text and read typing back.
@@ -124,6 +126,9 @@ func (r *Reader) readTrees(ctx context.Context, request wire.OutlineRequest) ([]
 
 // readTree fails only if the call has ended: a window whose tree cannot be had is left to OCR.
 func (r *Reader) readTree(ctx context.Context, p *part) error {
+	if p.PID == r.browser.PID() {
+		return r.readPage(ctx, p)
+	}
 	tree, err := r.Native.Read(ctx, p.Layer)
 	switch {
 	case ctx.Err() != nil:

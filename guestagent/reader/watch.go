@@ -45,6 +45,9 @@ func holds(elements []element.Element, text string) bool {
 
 // field returns the native field that has the keyboard, so that typing can be read back.
 func (r *Reader) field(ctx context.Context, active wire.Window) *desktop.Field {
+	if active.PID == r.browser.PID() {
+		return nil
+	}
 	key := r.typedInto.Load()
 	if key != nil && key.Window == active.ID {
 		if _, ok := r.Native.Text(ctx, active.PID, *key); ok {

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/computer-mcp/computer-mcp/guestagent/browser"
+	"github.com/computer-mcp/computer-mcp/guestagent/browser/launch"
 	"github.com/computer-mcp/computer-mcp/guestagent/clip"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
@@ -21,13 +23,13 @@ import (
 // handOverTime is how long a running instance has to show a new window or title before its present one is taken as the answer.
 const handOverTime = 1500 * time.Millisecond
 
-// launch is one started program, and what tells its windows from others.
-type launch struct {
+// start is one started program, and what tells its windows from others.
+type start struct {
 	command string
 	// mark is in the environment of all that the program starts, even what leaves its session.
 	mark    string
 	before  []wire.Window
-	browser Browser
+	browser *browser.Browser
 
 	program        *shell.Program
 	stdout, stderr tail
@@ -39,12 +41,12 @@ type launch struct {
 	handedOver bool
 }
 
-func (l *launch) exited() bool {
+func (s *start) exited() bool {
 	select {
-	case <-l.program.Exited():
-		if l.exitedAt.IsZero() {
-			l.code, l.signal = l.program.Status()
-			l.exitedAt = time.Now()
+	case <-s.program.Exited():
+		if s.exitedAt.IsZero() {
+			s.code, s.signal = s.program.Status()
+			s.exitedAt = time.Now()
 		}
 		return true
 	default:
@@ -52,51 +54,51 @@ func (l *launch) exited() bool {
 	}
 }
 
-func (l *launch) crashed() bool { return l.exited() && l.code != 0 }
+func (s *start) crashed() bool { return s.exited() && s.code != 0 }
 
 // window returns the index of the window that the launch led to, or -1.
-func (l *launch) window(windows []wire.Window) int {
+func (s *start) window(windows []wire.Window) int {
 	earlier := func(w wire.Window) int {
-		return slices.IndexFunc(l.before, func(old wire.Window) bool { return old.ID == w.ID })
+		return slices.IndexFunc(s.before, func(old wire.Window) bool { return old.ID == w.ID })
 	}
-	l.handedOver = false
-	if i := slices.IndexFunc(windows, func(w wire.Window) bool { return earlier(w) < 0 && l.started(w.PID) }); i >= 0 {
+	s.handedOver = false
+	if i := slices.IndexFunc(windows, func(w wire.Window) bool { return earlier(w) < 0 && s.started(w.PID) }); i >= 0 {
 		return i
 	}
-	l.handedOver = true
-	if i := slices.IndexFunc(windows, func(w wire.Window) bool { return earlier(w) < 0 && l.sameProgram(w) }); i >= 0 {
-		l.handedOver = l.exited() || slices.ContainsFunc(l.before, func(old wire.Window) bool { return old.PID == windows[i].PID })
+	s.handedOver = true
+	if i := slices.IndexFunc(windows, func(w wire.Window) bool { return earlier(w) < 0 && s.sameProgram(w) }); i >= 0 {
+		s.handedOver = s.exited() || slices.ContainsFunc(s.before, func(old wire.Window) bool { return old.PID == windows[i].PID })
 		return i
 	}
-	if !l.exited() {
+	if !s.exited() {
 		return -1
 	}
 	if i := slices.IndexFunc(windows, func(w wire.Window) bool {
 		old := earlier(w)
-		return old >= 0 && l.sameProgram(w) && (w.Title != l.before[old].Title || (w.Active && !l.before[old].Active))
+		return old >= 0 && s.sameProgram(w) && (w.Title != s.before[old].Title || (w.Active && !s.before[old].Active))
 	}); i >= 0 {
 		return i
 	}
 	// A program that printed its version or its usage asked nothing of a running instance.
-	if time.Since(l.exitedAt) > handOverTime && l.stdout.String() == "" {
-		return slices.IndexFunc(windows, l.sameProgram)
+	if time.Since(s.exitedAt) > handOverTime && s.stdout.String() == "" {
+		return slices.IndexFunc(windows, s.sameProgram)
 	}
 	return -1
 }
 
 // started reports whether the process descends from the program.
-func (l *launch) started(pid int) bool {
-	if session, err := unix.Getsid(pid); pid != 0 && err == nil && session == l.program.PID() {
+func (s *start) started(pid int) bool {
+	if session, err := unix.Getsid(pid); pid != 0 && err == nil && session == s.program.PID() {
 		return true
 	}
 	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-	return bytes.Contains(environment, []byte(l.mark))
+	return bytes.Contains(environment, []byte(s.mark))
 }
 
 // sameProgram reports whether the window belongs to another instance of the program.
-func (l *launch) sameProgram(w wire.Window) bool {
-	name := strings.ToLower(filepath.Base(l.command))
-	if handlesURLs(name) && w.PID == l.browser.PID() {
+func (s *start) sameProgram(w wire.Window) bool {
+	name := strings.ToLower(filepath.Base(s.command))
+	if launch.Handles(name) && w.PID == s.browser.PID() {
 		return true
 	}
 	// An interpreter runs many programs, so its own name says nothing; their window classes do.
@@ -105,19 +107,19 @@ func (l *launch) sameProgram(w wire.Window) bool {
 }
 
 // report adds what is known of the process to what the wait found.
-func (l *launch) report(o *wire.Opening) {
+func (s *start) report(o *wire.Opening) {
 	if o.Outcome == wire.Opened {
-		if l.handedOver {
+		if s.handedOver {
 			o.Note = "An instance that was already running took it over."
 		}
 		return
 	}
-	if l.exited() {
-		o.ExitCode, o.Signal = &l.code, l.signal
+	if s.exited() {
+		o.ExitCode, o.Signal = &s.code, s.signal
 	} else {
-		o.Note += fmt.Sprintf(" It still runs, as process %d.", l.program.PID())
+		o.Note += fmt.Sprintf(" It still runs, as process %d.", s.program.PID())
 	}
-	o.Stderr = l.stderr.String()
+	o.Stderr = s.stderr.String()
 }
 
 // tail keeps the end of what is written to it.

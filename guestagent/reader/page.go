@@ -1,0 +1,48 @@
+package reader
+
+import (
+	"context"
+	"image"
+
+	"github.com/computer-mcp/computer-mcp/guestagent/element"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
+	"github.com/computer-mcp/computer-mcp/shared/wire"
+)
+
+// readPage takes the page from the browser, and leaves its toolbar, pop-ups and pictures to OCR.
+func (r *Reader) readPage(ctx context.Context, p *part) error {
+	if p.Popup {
+		return nil
+	}
+	view, err := r.browser.View(ctx, p.Window)
+	if err != nil {
+		p.remark("cannot describe its page: %s", element.Quote(err.Error()))
+	}
+	if view != nil {
+		p.elements, p.described = view.Elements, true
+		p.undescribed = region{p.Box.Rectangle()}.without(view.Area.Rectangle())
+		for _, picture := range view.Pictures {
+			p.undescribed = append(p.undescribed, picture.Rectangle())
+		}
+	}
+	return ctx.Err()
+}
+
+// locateInPage has the browser scroll to the element and hit-test it, and then looks for windows over that point.
+func (r *Reader) locateInPage(ctx context.Context, h element.Handle) (wire.Point, error) {
+	at, err := r.browser.Point(ctx, h)
+	if err != nil {
+		return at, err
+	}
+	spot := wire.Box{X: at.X, Y: at.Y, Width: 1, Height: 1}.Rectangle()
+	for _, p := range r.survey() {
+		if p.PID != r.browser.PID() || p.Popup || p.Minimized || !image.Point(at).In(p.Box.Rectangle()) {
+			continue
+		}
+		if len(p.exposed.within(spot)) == 0 {
+			return at, r.covered(p, element.Element{Handle: h, Role: "element"}, spot)
+		}
+		return at, nil
+	}
+	return at, fault.New(fault.TargetCovered, "%s is in a browser window that is not on the screen", r.refs.Of(h)).Try("Use focus_window, or browser_action.")
+}
