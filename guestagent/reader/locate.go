@@ -16,7 +16,7 @@ import (
 
 // locate looks at the element afresh and returns a screen point at which the pointer hits it.
 func (r *Reader) locate(ctx context.Context, ref string) (wire.Point, error) {
-	h, err := r.refs.Resolve(ref)
+	h, err := r.writer.Refs.Resolve(ref)
 	if err != nil {
 		return wire.Point{}, err
 	}
@@ -37,10 +37,10 @@ func (r *Reader) home(h element.Handle, id uint32) (*part, error) {
 	parts := r.survey()
 	i := slices.IndexFunc(parts, func(p *part) bool { return p.ID == id })
 	if i < 0 {
-		return nil, element.Stale(r.refs.Of(h))
+		return nil, element.Stale(r.writer.Refs.Of(h))
 	}
 	if parts[i].Minimized {
-		return nil, fault.New(fault.TargetCovered, "%s is in %s, which is minimised", r.refs.Of(h), describe(parts[i].Layer)).
+		return nil, fault.New(fault.TargetCovered, "%s is in %s, which is minimised", r.writer.Refs.Of(h), describe(parts[i].Layer)).
 			Try("Use focus_window with the window %d, then try again.", id)
 	}
 	return parts[i], nil
@@ -58,11 +58,11 @@ func (r *Reader) locateNative(ctx context.Context, h element.Handle, key a11y.Ke
 		return image.Rectangle{}, fault.New(fault.Timeout, "%s does not answer, so nothing was sent", describe(p.Layer)).
 			Try("Wait for the application, then read it again.")
 	case errors.Is(err, a11y.ErrNoTree):
-		return image.Rectangle{}, element.Stale(r.refs.Of(h))
+		return image.Rectangle{}, element.Stale(r.writer.Refs.Of(h))
 	case err != nil:
 		return image.Rectangle{}, err
 	case e == nil:
-		return image.Rectangle{}, fault.New(fault.StaleRef, "the element %s is no longer showing", r.refs.Of(h)).
+		return image.Rectangle{}, fault.New(fault.StaleRef, "the element %s is no longer showing", r.writer.Refs.Of(h)).
 			Try("Open the menu or tab that holds it, or read again with desktop_read.")
 	case tree.Blocker != nil:
 		return image.Rectangle{}, fault.New(fault.TargetCovered, "%s is blocked by the dialog %s", r.name(*e), element.Quote(*tree.Blocker)).
@@ -102,7 +102,7 @@ func (r *Reader) reveal(ctx context.Context, p *part, h element.Handle, key a11y
 	if alive, err := r.Native.Reveal(ctx, p.PID, key); err != nil {
 		return err
 	} else if !alive {
-		return element.Stale(r.refs.Of(h))
+		return element.Stale(r.writer.Refs.Of(h))
 	}
 	_, err = watch.Wait(ctx)
 	return err
@@ -118,7 +118,7 @@ func (r *Reader) locateText(ctx context.Context, h element.Handle, key textKey) 
 	place := key.box.Add(client.Min)
 	e := element.Element{Handle: h, Role: "ocr", Name: key.text, Box: wire.BoxOf(place)}
 	if !place.In(client) {
-		return image.Rectangle{}, element.Stale(r.refs.Of(h))
+		return image.Rectangle{}, element.Stale(r.writer.Refs.Of(h))
 	}
 	if hidden := p.exposed.outside(place); len(hidden) > 0 { // Text that is partly hidden cannot be checked.
 		return image.Rectangle{}, r.covered(p, e, hidden.bounds())
@@ -133,7 +133,7 @@ func (r *Reader) locateText(ctx context.Context, h element.Handle, key textKey) 
 	}
 	there := slices.DeleteFunc(slices.Concat(phrases...), func(w ocr.Word) bool { return !centre(w.Box).In(place) })
 	if fold(there.Text()) != fold(key.text) {
-		return image.Rectangle{}, element.Stale(r.refs.Of(h))
+		return image.Rectangle{}, element.Stale(r.writer.Refs.Of(h))
 	}
 	return place, nil
 }
@@ -160,5 +160,5 @@ func (r *Reader) covered(p *part, e element.Element, hidden image.Rectangle) err
 
 // name describes an element in an error, without its value.
 func (r *Reader) name(e element.Element) string {
-	return r.writer().Line(element.Element{Handle: e.Handle, Role: e.Role, Name: e.Name})
+	return r.writer.Line(element.Element{Handle: e.Handle, Role: e.Role, Name: e.Name})
 }

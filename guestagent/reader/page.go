@@ -44,5 +44,5 @@ func (r *Reader) locateInPage(ctx context.Context, h element.Handle) (wire.Point
 		}
 		return at, nil
 	}
-	return at, fault.New(fault.TargetCovered, "%s is in a browser window that is not on the screen", r.refs.Of(h)).Try("Use focus_window, or browser_action.")
+	return at, fault.New(fault.TargetCovered, "%s is in a browser window that is not on the screen", r.writer.Refs.Of(h)).Try("Use focus_window, or browser_action.")
 }

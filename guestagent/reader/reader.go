@@ -69,7 +69,7 @@ func (r *Reader) outline(ctx context.Context, request wire.OutlineRequest) (stri
 		}
 		return e.Role == roleRemark
 	})
-	text, err := r.writer().Outline(elements, request.Query, request.Cursor)
+	text, err := r.writer.Outline(elements, request.Query, request.Cursor)
 	return remarks.String() + text, err
 }
 
