@@ -31,15 +31,15 @@ type Reader struct {
 
 	desktop *desktop.Desktop
 	browser *browser.Browser
-	refs    *element.Refs
+	writer  element.Writer
 	seen    sightings
 	// typedInto is the field that last had the keyboard, and most likely has it still.
 	typedInto atomic.Pointer[a11y.Key]
 }
 
-// New returns a Reader that gives its refs from the table.
-func New(d *desktop.Desktop, b *browser.Browser, refs *element.Refs) *Reader {
-	return &Reader{Native: &a11y.Client{}, OCR: ocr.New(), desktop: d, browser: b, refs: refs}
+// New returns a Reader that shares the browser's writer, and so its refs.
+func New(d *desktop.Desktop, b *browser.Browser, writer element.Writer) *Reader {
+	return &Reader{Native: &a11y.Client{}, OCR: ocr.New(), desktop: d, browser: b, writer: writer}
 }
 
 // Serve makes mux answer readings, and lets the desktop's actions use refs, wait for text and read typing back.
@@ -47,10 +47,6 @@ func (r *Reader) Serve(mux *link.Mux) {
 	wire.ReadDesktop.Handle(mux, r.outline)
 	r.desktop.Locate, r.desktop.Shows = r.locate, r.shows
 	r.desktop.Fields = append(r.desktop.Fields, r.field)
-}
-
-func (r *Reader) writer() element.Writer {
-	return element.Writer{Refs: r.refs, ToImage: r.desktop.Screen.View.ToShot}
 }
 
 func (r *Reader) outline(ctx context.Context, request wire.OutlineRequest) (string, error) {

@@ -16,6 +16,11 @@ func (w *worker) wire(ctx context.Context) error {
 	w.desktop.Serve(w.mux)
 	shell.New(wire.Workspace, logs.Default).Handle(w.mux)
 	files.Handle(w.mux, wire.Workspace)
-	_, err := w.wireBrowser(ctx, w.newWriter())
-	return err
+	writer := w.newWriter()
+	b, err := w.wireBrowser(ctx, writer)
+	if err != nil {
+		return err
+	}
+	w.wireReading(ctx, b, writer)
+	return nil
 }

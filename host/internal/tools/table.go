@@ -15,9 +15,12 @@ var All = sync.OnceValue(func() []*Tool {
 		desktopScreenshot(),
 		desktopAction(),
 		desktopBatch(),
+		desktopRead(),
+		openApplication(),
 		browserSnapshot(),
 		browserAction(),
 		controlRelease(),
+		computerSelfCheck(),
 	}
 })
 
