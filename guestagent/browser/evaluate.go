@@ -56,8 +56,13 @@ func (a *action) evaluate(ctx context.Context) error {
 	if thrown := e.ExceptionDetails; thrown != nil && strings.HasPrefix(thrown.String(), "SyntaxError: Illegal return") {
 		e, err = run("Runtime.evaluate", cdp.Params{"expression": "async () => {" + a.Script + "\n}"})
 	}
-	if err == nil && e.Result.ObjectID != "" {
-		e, err = run("Runtime.callFunctionOn", cdp.Params{"functionDeclaration": finishScript, "arguments": []cdp.Params{{"objectId": e.Result.ObjectID}, target}})
+	// A string goes this way too, since the protocol would spell every character beyond ASCII as an escape.
+	if err == nil && (e.Result.ObjectID != "" || e.Result.Type == "string") {
+		outcome := cdp.Params{"objectId": e.Result.ObjectID}
+		if e.Result.Type == "string" {
+			outcome = cdp.Params{"value": e.Result.Value}
+		}
+		e, err = run("Runtime.callFunctionOn", cdp.Params{"functionDeclaration": finishScript, "arguments": []cdp.Params{outcome, target}})
 		var text string
 		_ = json.Unmarshal(e.Result.Value, &text) // It is absent for undefined.
 		e.Result.Value = json.RawMessage(text)

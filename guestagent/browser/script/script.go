@@ -26,7 +26,7 @@ func Probe(channel string) string {
 }
 
 func join(first, last string, names ...string) string {
-	moduleSyntax := regexp.MustCompile(`(?ms)^import .*?;$|^export |^\s*/\*\*.*?\*/$`)
+	moduleSyntax := regexp.MustCompile(`(?ms)^import .*?;$|^export `)
 	var b strings.Builder
 	b.WriteString("(() => { 'use strict'; " + first + "\n")
 	for _, name := range names {
