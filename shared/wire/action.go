@@ -47,7 +47,7 @@ type Action struct {
 	Direction  string   `json:"direction,omitempty" enum:"up,down,left,right"`
 	Steps      int      `json:"steps,omitempty" min:"1" max:"100" doc:"Wheel notches (3), or presses of a key (1)"`
 	Text       *string  `json:"text,omitempty" doc:"For type (clicks x, y or ref first, if given) and clipboard_write"`
-	Key        string   `json:"key,omitempty" doc:"Such as enter, ctrl+a, F5; spaces separate a sequence"`
+	Key        string   `json:"key,omitempty" log:"key" doc:"Such as enter, ctrl+a, F5; spaces separate a sequence"`
 	Ms         *int     `json:"ms,omitempty" min:"0" max:"50000" doc:"How long to wait or hold; with waitFor, its timeout"`
 	Window     string   `json:"window,omitempty" doc:"Part of a title, or an id, for focus_window"`
 	WaitFor    string   `json:"waitFor,omitempty" doc:"Afterwards, wait until this text is on screen"`

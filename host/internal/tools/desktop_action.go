@@ -53,7 +53,7 @@ func desktopAction() *Tool {
 }
 
 type batchArgs struct {
-	Actions    []wire.Action `json:"actions" min:"1"`
+	Actions    []wire.Action `json:"actions" min:"1" doc:"-"`
 	Screenshot *bool         `json:"screenshot,omitempty" doc:"Default true"`
 }
 
