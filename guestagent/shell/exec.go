@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 
@@ -26,6 +27,13 @@ func HandleExec(mux *link.Mux, workspace string) {
 			return err
 		}
 		p, stdin, drains, err := startAttached(cmd, request.Terminal, s)
+		// Scripts expect a shell's statuses for a program that is missing or cannot be run.
+		for cause, code := range map[fault.Code]int{fault.NotFound: 127, fault.Forbidden: 126} {
+			if fault.Is(err, cause) {
+				_, _ = fmt.Fprintf(sender{s, true}, "computer-mcp: %v. %s\n", err, fault.From(err).Hint)
+				return s.Send(wire.ProcessOutput{ExitCode: &code})
+			}
+		}
 		if err != nil {
 			return err
 		}

@@ -84,6 +84,7 @@ func (c *Client) request(ctx context.Context, method, path string, in any) (*htt
 		return nil, err
 	}
 	request.Header = c.header()
+	request.Header.Set("TE", "trailers")
 	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, lost(ctx, err)

@@ -28,6 +28,10 @@ const (
 	LogChannels = 64
 	// LogLines is how many lines tail_logs returns by default.
 	LogLines = 100
+	// EngineLogLines is how many lines `logs` shows of a computer that is stopped or will not start.
+	EngineLogLines = 1000
+	// ExecJSONBytes is how much of each stream `exec --json` prints. Without --json there is no limit.
+	ExecJSONBytes = 16 << 20
 	// Terminals is how many console terminals one computer may have open.
 	Terminals = 16
 	// ScrollbackBytes is how much output a console terminal replays after a reload.

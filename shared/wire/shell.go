@@ -7,7 +7,7 @@ const Run link.Method[RunRequest, RunResult] = "shell.run"
 
 // RunRequest is the arguments of terminal_run.
 type RunRequest struct {
-	Command    string `json:"command,omitempty" doc:"Bash command line; required unless stopJob is given"`
+	Command    string `json:"command,omitempty" log:"program" doc:"Bash command line; required unless stopJob is given"`
 	Cwd        string `json:"cwd,omitempty" doc:"Default /workspace"`
 	TimeoutMs  int    `json:"timeoutMs,omitempty" min:"0" doc:"How long to wait before it becomes a job (default 30000, up to 50000); it is not killed"`
 	Background bool   `json:"background,omitempty" doc:"Return a jobId at once"`

@@ -53,6 +53,9 @@ func New(o Options) *Server {
 	s.connectionRoutes()
 	s.toolRoutes()
 	s.activityRoutes()
+	s.fileRoutes()
+	s.processRoutes()
+	s.logRoutes()
 
 	s.mux.HandleFunc("/v1/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, fault.New(fault.NotFound, "there is no route %s %.200s", r.Method, r.URL.Path).Try("GET /v1/openapi.json describes the routes."))

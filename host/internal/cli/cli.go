@@ -54,7 +54,7 @@ func (a *app) root() *cobra.Command {
 	)
 	section("Inside a computer",
 		a.openCommand(),
-		a.callCommand(),
+		a.callCommand(), a.execCommand(), a.cpCommand(), a.logsCommand(),
 	)
 	section("Agents",
 		a.connectionCommand(), a.checkCommand(), a.mcpCommand(),

@@ -19,6 +19,7 @@ var All = sync.OnceValue(func() []*Tool {
 		openApplication(),
 		browserSnapshot(),
 		browserAction(),
+		terminalRun(), tailLogs(), filesList(), filesRead(), filesWrite(),
 		controlRelease(),
 		computerSelfCheck(),
 	}
