@@ -20,29 +20,38 @@ const (
 
 // Config is what the owner chose for a computer.
 type Config struct {
-	Network     string    `json:"network"`
-	Screen      wire.Size `json:"screen"`
-	Timezone    string    `json:"timezone"`
-	Locale      string    `json:"locale"`
-	Apt         []string  `json:"apt"`
-	Image       string    `json:"image,omitempty"`
-	CPUs        float64   `json:"cpus"`
-	MemoryBytes int64     `json:"memoryBytes"`
+	Network     string        `json:"network" enum:"offline,internet,lan"`
+	AllowHosts  []string      `json:"allowHosts"`
+	HostPorts   []uint16      `json:"hostPorts"`
+	CACerts     []Certificate `json:"caCerts"`
+	Screen      wire.Size     `json:"screen"`
+	Timezone    string        `json:"timezone"`
+	Locale      string        `json:"locale"`
+	Apt         []string      `json:"apt"`
+	Image       string        `json:"image,omitempty"`
+	CPUs        float64       `json:"cpus"`
+	MemoryBytes int64         `json:"memoryBytes"`
 }
 
 // Change names parts of a Config in the forms that people type. What it leaves out stays as it is.
 type Change struct {
-	Network   *string  `json:"network,omitempty"`
-	Screen    *string  `json:"screen,omitempty" example:"1280x800"`
-	Timezone  *string  `json:"timezone,omitempty" example:"Europe/Berlin"`
-	Locale    *string  `json:"locale,omitempty" example:"de_DE.UTF-8"`
-	Apt       []string `json:"apt,omitempty" doc:"Debian packages to add"`
-	RemoveApt []string `json:"removeApt,omitempty" doc:"Added packages to drop"`
-	Image     *string  `json:"image,omitempty" doc:"An image to use in place of the built one"`
-	CPUs      *float64 `json:"cpus,omitempty"`
-	Memory    *string  `json:"memory,omitempty" example:"4g"`
-	Runtime   string   `json:"runtime,omitempty"`
-	Context   string   `json:"context,omitempty" doc:"The Docker context, which is fixed when a computer is created"`
+	Network         *string  `json:"network,omitempty"`
+	AllowHost       []string `json:"allowHost,omitempty" doc:"Hosts to admit: a name, *.name, an address or a URL, with or without a port"`
+	RemoveAllowHost []string `json:"removeAllowHost,omitempty"`
+	HostPort        []string `json:"hostPort,omitempty" doc:"Ports of the host's localhost to make the computer's too"`
+	RemoveHostPort  []string `json:"removeHostPort,omitempty"`
+	CACert          [][]byte `json:"caCert,omitempty" doc:"Files of certificates to trust, PEM or DER"`
+	RemoveCACert    []string `json:"removeCaCert,omitempty" doc:"Names or SHA-256 fingerprints"`
+	Screen          *string  `json:"screen,omitempty" example:"1280x800"`
+	Timezone        *string  `json:"timezone,omitempty" example:"Europe/Berlin"`
+	Locale          *string  `json:"locale,omitempty" example:"de_DE.UTF-8"`
+	Apt             []string `json:"apt,omitempty" doc:"Debian packages to add"`
+	RemoveApt       []string `json:"removeApt,omitempty" doc:"Added packages to drop"`
+	Image           *string  `json:"image,omitempty" doc:"An image to use in place of the built one"`
+	CPUs            *float64 `json:"cpus,omitempty"`
+	Memory          *string  `json:"memory,omitempty" example:"4g"`
+	Runtime         string   `json:"runtime,omitempty"`
+	Context         string   `json:"context,omitempty" doc:"The Docker context, which is fixed when a computer is created"`
 }
 
 // Shell is what a request brings from the user's shell, since the daemon has no environment of its own.

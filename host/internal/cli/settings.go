@@ -21,7 +21,8 @@ func settingFlags(flags *pflag.FlagSet) *apitype.Change {
 	optional := func(field **string, name, usage string) {
 		flags.Func(name, usage, func(text string) error { *field = &text; return nil })
 	}
-	optional(&change.Network, "network", "the `policy` for reaching the outside: offline")
+	optional(&change.Network, "network", "the `policy` for reaching the outside: offline (at first), internet or lan")
+	networkFlags(flags, change)
 	optional(&change.Screen, "screen", "the screen's size, as `WxH` (at first 1280x800)")
 	optional(&change.Timezone, "timezone", "the time `zone`, such as Europe/Berlin (at first UTC)")
 	optional(&change.Locale, "locale", "the `locale`, such as de_DE (at first C.UTF-8)")
@@ -66,6 +67,7 @@ func (a *app) configureCommand() *cobra.Command {
 			"A change of image keeps /workspace and the home folder, loses other changes, and so asks first."}
 	change := settingFlags(command.Flags())
 	command.Flags().StringArrayVar(&change.RemoveApt, "remove-apt", nil, "drop an added `package`; may be repeated")
+	removeNetworkFlags(command.Flags(), change)
 	yes := command.Flags().BoolP("yes", "y", false, "agree to a change of image, or update an older one")
 	command.RunE = a.withComputer(func(ctx context.Context, m *client.Computer, _ []string) error {
 		changed, err := m.Configure(ctx, *change, *yes)

@@ -31,7 +31,7 @@ func (a *app) printComputer(c apitype.Computer, err error) error {
 		row(w, "  workspaceId", c.WorkspaceID)
 		row(w, "  Engine", c.Engine)
 		row(w, "  Desktop", fmt.Sprintf("%dx%d, %s, %s", c.Screen.Width, c.Screen.Height, c.Timezone, c.Locale))
-		row(w, "  Network", c.Network)
+		networkRows(w, c.Config)
 		row(w, "  Limits", fmt.Sprintf("%g CPUs, %s", c.CPUs, units.BytesSize(float64(c.MemoryBytes))))
 		if c.Image != "" {
 			row(w, "  Image", c.Image)
@@ -66,7 +66,7 @@ func (a *app) listCommand() *cobra.Command {
 					if m.Default {
 						mark = "* "
 					}
-					row(w, mark+m.Name, m.State, fmt.Sprintf("%dx%d", m.Screen.Width, m.Screen.Height), m.Network, m.Engine, m.Lease.Holder)
+					row(w, mark+m.Name, m.State, fmt.Sprintf("%dx%d", m.Screen.Width, m.Screen.Height), networkWord(m.Config), m.Engine, m.Lease.Holder)
 				}
 			})
 		})}

@@ -1,6 +1,7 @@
 package computer
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	goruntime "runtime"
@@ -20,7 +21,8 @@ import (
 
 func defaultConfig() apitype.Config {
 	return apitype.Config{
-		Network: "offline", Screen: wire.Size{Width: 1280, Height: 800}, Timezone: "UTC", Locale: "C.UTF-8",
+		Network: apitype.Offline, AllowHosts: []string{}, HostPorts: []uint16{}, CACerts: []apitype.Certificate{},
+		Screen: wire.Size{Width: 1280, Height: 800}, Timezone: "UTC", Locale: "C.UTF-8",
 		Apt: []string{}, CPUs: float64(min(4, goruntime.NumCPU())), MemoryBytes: 4 << 30,
 	}
 }
@@ -28,7 +30,7 @@ func defaultConfig() apitype.Config {
 // apply returns the config with the change made, or the first thing that is wrong with the change.
 func apply(c apitype.Config, change apitype.Change) (apitype.Config, error) {
 	for _, err := range []error{
-		set(&c.Network, change.Network, parseNetwork),
+		applyNetwork(&c, change),
 		set(&c.Screen, change.Screen, parseScreen),
 		set(&c.Timezone, change.Timezone, parseTimezone),
 		set(&c.Locale, change.Locale, parseLocale),
@@ -55,7 +57,7 @@ func set[In, Out any](field *Out, given *In, parse func(In) (Out, error)) (err e
 }
 
 // edit adds to and removes from a sorted list. One given value may hold several, as people type them.
-func edit(list *[]string, add, remove []string, parse func(string) (string, error)) error {
+func edit[T cmp.Ordered](list *[]T, add, remove []string, parse func(string) (T, error)) error {
 	words := func(values []string) []string {
 		return strings.Fields(strings.ReplaceAll(strings.Join(values, " "), ",", " "))
 	}
@@ -76,7 +78,7 @@ func edit(list *[]string, add, remove []string, parse func(string) (string, erro
 		}
 		at := slices.Index(edited, item)
 		if at < 0 {
-			return fault.New(fault.NotFound, "%s cannot be removed, because it was never added", item).Try("The list is: %s.", strings.Join(edited, ", "))
+			return fault.New(fault.NotFound, "%v cannot be removed, because it was never added", item).Try("The list is %v.", edited)
 		}
 		edited = slices.Delete(edited, at, at+1)
 	}
@@ -94,13 +96,6 @@ func checkName(name string) error {
 			Try("Use up to %d letters, digits, dots, hyphens and underscores, beginning with a letter or a digit.", limits.ComputerNameLength)
 	}
 	return nil
-}
-
-func parseNetwork(text string) (string, error) {
-	if text != "offline" {
-		return "", fault.New(fault.InvalidArgument, "this version has no network %q", text).Try("Use --network offline.")
-	}
-	return text, nil
 }
 
 func parseScreen(text string) (wire.Size, error) {

@@ -15,11 +15,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/launch"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
-)
-
-const (
-	firstPort = 17670
-	lastPort  = firstPort + 999
+	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
 // claim takes the catalog's lock, waiting for a daemon that is leaving. It returns nil if another daemon answers.
@@ -73,10 +69,10 @@ func listenSocket(dir catalog.Dir) (net.Listener, error) {
 }
 
 func listenConsole() (l net.Listener, err error) {
-	for port := firstPort; port <= lastPort; port++ {
+	for port := limits.FirstConsolePort; port <= limits.LastConsolePort; port++ {
 		if l, err = net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
 			return l, nil
 		}
 	}
-	return nil, fault.New(fault.Unavailable, "no port from %d to %d is free for the console: %v", firstPort, lastPort, err).Try("Check that the loopback interface is up.")
+	return nil, fault.New(fault.Unavailable, "no port from %d to %d is free for the console: %v", limits.FirstConsolePort, limits.LastConsolePort, err).Try("Check that the loopback interface is up.")
 }
