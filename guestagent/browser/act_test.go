@@ -30,7 +30,7 @@ func TestTargetsThatCannotBeUsed(t *testing.T) {
 	old := p.ref(`button "Old"`)
 	p.eval(`old.remove()`)
 	p.refused(fault.StaleRef, act{Action: "click", Ref: old}, old)
-	p.equal(p.eval("document.title"), `""`)
+	p.equal(p.eval("document.title"), "")
 }
 
 func TestAPressThatWouldMissIsSwallowed(t *testing.T) {
@@ -38,7 +38,7 @@ func TestAPressThatWouldMissIsSwallowed(t *testing.T) {
 		<div id=trap hidden style="position:fixed;inset:0" onmousedown="document.title = 'wrong'" onclick="document.title = 'wrong'">Trap</div>`)
 	p.eval(`b.style.margin = "333px 0 0 777px"`) // Away from wherever the pointer was left.
 	p.refused(fault.TargetCovered, act{Action: "click", Selector: "#b"}, "trap")
-	p.equal(p.eval("document.title"), `""`)
+	p.equal(p.eval("document.title"), "")
 }
 
 func TestWaitsBrieflyForATarget(t *testing.T) {
@@ -56,7 +56,7 @@ func TestFrames(t *testing.T) {
 	p.do(act{Action: "click", Ref: p.ref(`button "Send"`)})
 	p.do(act{Action: "wait", Selector: "input"})
 	p.eventually("the message", func() bool { return strings.Contains(p.outline(), `text "from below"`) })
-	p.equal(string(p.do(act{Action: "evaluate", Selector: "input", Script: "e => e.value"}).Value), `"from below"`)
+	p.equal(p.do(act{Action: "evaluate", Selector: "input", Script: "e => e.value"}).Value, "from below")
 	p.eval(`document.body.insertAdjacentHTML("beforeend", "<div id=veil style='position:fixed;inset:0'></div>")`)
 	p.refused(fault.TargetCovered, act{Action: "click", Selector: "button"}, "div#veil")
 }
@@ -71,14 +71,14 @@ func TestFill(t *testing.T) {
 		"text": "测试 \"Привет\" 👍", "area": "one\n\ttwo", "date": "2031-02-03", "number": "-1.5", "range": "70", "mail": "x@y.z", "short": "",
 	} {
 		p.do(act{Action: "fill", Selector: "#" + id, Text: text})
-		p.equal(p.eval(id+".value"), strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(`"`+strings.ReplaceAll(text, `"`, `\"`)+`"`))
+		p.equal(p.eval(id+".value"), text)
 	}
 	p.do(act{Action: "fill", Selector: "#rich", Text: "new\nlines"})
-	p.equal(p.eval("rich.innerText"), `"new\nlines"`)
-	p.equal(string(p.do(act{Action: "fill", Selector: "#phone", Text: "5551234"}).Value), `"(555) 1234"`)
+	p.equal(p.eval("rich.innerText"), "new\nlines")
+	p.equal(p.do(act{Action: "fill", Selector: "#phone", Text: "5551234"}).Value, "(555) 1234")
 
 	p.refused(fault.InvalidArgument, act{Action: "fill", Selector: "#date", Text: "3/2/2031"}, "2030-12-31")
-	p.equal(p.eval("date.value"), `"2031-02-03"`)
+	p.equal(p.eval("date.value"), "2031-02-03")
 	p.refused(fault.InvalidArgument, act{Action: "fill", Selector: "#number", Text: "many"}, "number")
 	p.refused(fault.InvalidArgument, act{Action: "fill", Selector: "#short", Text: "abcd"}, "at most 3")
 	p.refused(fault.InvalidArgument, act{Action: "fill", Selector: "#text", Text: "a\nb"}, "one line")
@@ -101,7 +101,7 @@ func TestSelect(t *testing.T) {
 		<div id=list role=listbox hidden onclick="drawn.textContent = event.target.textContent; hidden = true"><div role=option>Fig</div><div role=option>Plum</div></div>`)
 	p.equal(p.do(act{Action: "select", Selector: "#one", Text: "large"}).Title, "l")
 	p.equal(p.do(act{Action: "select", Selector: "#one", Text: "s"}).Title, "s")
-	p.equal(string(p.do(act{Action: "select", Selector: "#many", Text: "A\nC"}).Value), `"A, C"`)
+	p.equal(p.do(act{Action: "select", Selector: "#many", Text: "A\nC"}).Value, "A, C")
 	p.has(changes(p.do(act{Action: "select", Selector: "#drawn", Text: "Plum"})), `combobox "Fruit" = "Plum"`)
 	p.refused(fault.NotFound, act{Action: "select", Selector: "#one", Text: "Tiny"}, `"Small", "Large"`)
 	p.refused(fault.InvalidArgument, act{Action: "select", Selector: "#one", Text: "Huge"}, "disabled")
@@ -113,7 +113,7 @@ func TestPressAndHover(t *testing.T) {
 	p.do(act{Action: "press", Selector: "#f", Key: "ctrl+a Delete"})
 	p.equal(p.do(act{Action: "press", Key: "shift+a b - é space ! Backspace ? Return"}).Title, "Ab-é ?")
 	p.refused(fault.InvalidArgument, act{Action: "press", Key: "x nosuchkey"}, "nosuchkey")
-	p.equal(p.eval("f.value"), `"Ab-é ?"`)
+	p.equal(p.eval("f.value"), "Ab-é ?")
 	p.has(changes(p.do(act{Action: "hover", Selector: "#menu"})), `+ link "Item"`)
 }
 
@@ -125,19 +125,19 @@ func TestUpload(t *testing.T) {
 		}
 	}
 	p.has(changes(p.do(act{Action: "upload", Selector: "#one", Text: "a b.txt"})), `= "a b.txt"`)
-	p.equal(p.eval("one.files[0].text()"), `"in a b.txt"`)
+	p.equal(p.eval("one.files[0].text()"), "in a b.txt")
 	p.has(p.do(act{Action: "click", Selector: "#pick"}).Note, "upload")
 	p.do(act{Action: "upload", Selector: "#pick", Text: "a b.txt\nc.txt"})
-	p.equal(p.eval("hid.files.length"), "2")
+	p.equal(p.eval("hid.files.length"), 2.0)
 	p.refused(fault.NotFound, act{Action: "upload", Selector: "#one", Text: "absent.txt"}, "absent.txt")
 	p.refused(fault.InvalidArgument, act{Action: "upload", Selector: "#one", Text: "a b.txt\nc.txt"}, "one file")
 }
 
 func TestEvaluate(t *testing.T) {
 	p := open(t, `<p>Hi</p><script>var own = 7</script>`)
-	for script, want := range map[string]string{
-		"own": "7", "const n = await Promise.resolve(2); ({n})": `{"n":2}`, "return own + 1": "8", "() => [own]": "[7]", "undefined": "",
-		"document.querySelector('p')": `"<p>Hi</p>"`, "NaN": `"NaN"`, "null": "null", "Promise.resolve('x')": `"x"`,
+	for script, want := range map[string]any{
+		"own": 7.0, "const n = await Promise.resolve(2); ({n})": map[string]any{"n": 2.0}, "return own + 1": 8.0, "() => [own]": []any{7.0},
+		"undefined": nil, "document.querySelector('p')": "<p>Hi</p>", "NaN": "NaN", "false": false, "Promise.resolve('é')": "é",
 	} {
 		p.equal(p.eval(script), want)
 	}

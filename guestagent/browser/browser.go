@@ -17,6 +17,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
+	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
 // quitPatience is how long the browser gets to save its profile. The worker itself gets 4 seconds to stop.
@@ -34,6 +35,9 @@ type Config struct {
 
 // Browser is the owner of the computer's Chromium. It is safe for concurrent use; actions run one at a time.
 type Browser struct {
+	// Clicked, if set before first use, is told the screen point of each click that an action makes.
+	Clicked func(wire.Point)
+
 	config   Config
 	acting   chan struct{}
 	starting sync.Mutex

@@ -56,27 +56,25 @@ func (a *action) evaluate(ctx context.Context) error {
 	if thrown := e.ExceptionDetails; thrown != nil && strings.HasPrefix(thrown.String(), "SyntaxError: Illegal return") {
 		e, err = run("Runtime.evaluate", cdp.Params{"expression": "async () => {" + a.Script + "\n}"})
 	}
-	// A string goes this way too, since the protocol would spell every character beyond ASCII as an escape.
-	if err == nil && (e.Result.ObjectID != "" || e.Result.Type == "string") {
-		outcome := cdp.Params{"objectId": e.Result.ObjectID}
-		if e.Result.Type == "string" {
-			outcome = cdp.Params{"value": e.Result.Value}
-		}
-		e, err = run("Runtime.callFunctionOn", cdp.Params{"functionDeclaration": finishScript, "arguments": []cdp.Params{outcome, target}})
+	if err == nil && e.Result.ObjectID != "" {
+		e, err = run("Runtime.callFunctionOn", cdp.Params{"functionDeclaration": finishScript, "arguments": []cdp.Params{{"objectId": e.Result.ObjectID}, target}})
 		var text string
 		_ = json.Unmarshal(e.Result.Value, &text) // It is absent for undefined.
 		e.Result.Value = json.RawMessage(text)
 	}
-	switch value := e.Result.Value; {
-	case err != nil:
+	if err != nil {
 		return err
-	case e.Result.UnserializableValue != "":
-		a.setValue(e.Result.UnserializableValue)
-	case len(value) > limits.BrowserValueBytes:
-		a.setValue(strings.ToValidUTF8(string(value[:limits.BrowserValueBytes]), ""))
-		a.result.Note = fmt.Sprintf("The value is cut: it has %d bytes as JSON.", len(value))
-	case json.Valid(value):
-		a.result.Value = value
+	}
+	if json.Unmarshal(e.Result.Value, &a.result.Value) != nil && e.Result.UnserializableValue != "" {
+		a.result.Value = e.Result.UnserializableValue
+	}
+	text, isText := a.result.Value.(string)
+	if !isText {
+		text = string(e.Result.Value)
+	}
+	if len(text) > limits.BrowserValueBytes {
+		a.result.Value = strings.ToValidUTF8(text[:limits.BrowserValueBytes], "")
+		a.result.Note = fmt.Sprintf("The value is cut: it has %d bytes.", len(text))
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,8 +16,6 @@ import (
 
 // expect arranges for a step to be read back once the page has settled.
 func (a *action) expect(check step, verdict func() error) { a.check, a.verdict = &check, verdict }
-
-func (a *action) setValue(text string) { a.result.Value, _ = json.Marshal(text) }
 
 func (a *action) fill(ctx context.Context) error {
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(a.Text) // As every field does.
@@ -39,7 +36,7 @@ func (a *action) fill(ctx context.Context) error {
 		switch {
 		case field.Exact:
 		case field.Formatted:
-			a.setValue(field.Held)
+			a.result.Value = field.Held
 			a.result.Note = "The page reformatted the text."
 		default:
 			return fault.New(fault.NotVerified, "the text was typed, but the field now holds %q", field.Held).
@@ -77,7 +74,7 @@ func (a *action) choose(ctx context.Context) error {
 	}
 	var held string
 	a.expect(ask(&held, "content", a.target.id), func() error {
-		if a.setValue(held); held != *chosen {
+		if a.result.Value = held; held != *chosen {
 			return fault.New(fault.NotVerified, "%q was chosen, but the page changed it to %q", *chosen, held).Try("Call browser_snapshot to see why.")
 		}
 		return nil

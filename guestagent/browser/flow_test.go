@@ -136,7 +136,7 @@ func TestAHungPageIsReportedAndLeft(t *testing.T) {
 	p := open(t, `<title>Well</title><button onclick="setInterval(() => { for (;;); }); for (;;);">Hang</button>`)
 	p.refused(fault.OutcomeUnknown, act{Action: "click", Selector: "button"}, "does not respond")
 	p.equal(p.do(act{Action: "reload"}).Title, "Well")
-	p.equal(p.eval("1 + 1"), "2")
+	p.equal(p.eval("1 + 1"), 2.0)
 }
 
 func TestLoginsOutliveTheBrowser(t *testing.T) {

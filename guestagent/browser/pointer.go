@@ -73,7 +73,7 @@ func (a *action) clickCatchingChooser(ctx context.Context) (*chooser, error) {
 // clickOn makes one attempt. If it is refused, the page saw no press.
 func (a *action) clickOn(ctx context.Context, n node) error {
 	t := n.doc.tab
-	at, _, err := n.aim(ctx, need{Enabled: true, Still: true}, ask(nil, "arm", n.id))
+	at, shown, err := n.aim(ctx, need{Enabled: true, Still: true}, ask(nil, "arm", n.id))
 	if err != nil {
 		return err
 	}
@@ -90,6 +90,9 @@ func (a *action) clickOn(ctx context.Context, n node) error {
 	sentBefore := a.sent
 	a.sent = true
 	t.mouse("mousePressed", at)
+	if a.in.Clicked != nil {
+		a.in.Clicked(shown.placement().point(at.X, at.Y))
+	}
 	if err := t.wait(ctx, limits.BrowserAnswer, t.mouse("mouseReleased", at), nil); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"sync"
@@ -207,9 +208,9 @@ func (p *page) ref(start string) string {
 	return found[1]
 }
 
-func (p *page) eval(script string) string {
+func (p *page) eval(script string) any {
 	p.Helper()
-	return string(p.do(act{Action: "evaluate", Script: script}).Value)
+	return p.do(act{Action: "evaluate", Script: script}).Value
 }
 
 func (p *page) has(text string, parts ...string) {
@@ -223,7 +224,7 @@ func (p *page) has(text string, parts ...string) {
 
 func (p *page) equal(got, want any) {
 	p.Helper()
-	if got != want {
+	if !reflect.DeepEqual(got, want) {
 		p.Errorf("got\n%v\nwant\n%v", got, want)
 	}
 }

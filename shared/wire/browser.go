@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"encoding/json"
-
 	"github.com/computer-mcp/computer-mcp/shared/link"
 )
 
@@ -48,8 +46,8 @@ type BrowserResult struct {
 	// Changes are the lines of the outline that differ from its last reading.
 	Changes []string `json:"changes,omitempty"`
 	// Outline takes the place of Changes when another page is showing.
-	Outline string          `json:"outline,omitempty"`
-	Value   json.RawMessage `json:"value,omitempty"`
+	Outline string `json:"outline,omitempty"`
+	Value   any    `json:"value,omitempty"`
 	// Tabs lists every tab when one was opened, closed or switched to.
 	Tabs      []BrowserTab `json:"tabs,omitempty"`
 	Dialog    *Dialog      `json:"dialog,omitempty"`

@@ -2,8 +2,8 @@
 
 import { beginFill, choose, content, fileInput, focus, listState, option, plainContent, readBack, typingTarget } from "./fields.js";
 import { elementOf, hearProbe, Refusal } from "./nodes.js";
-import { isSecret } from "./roles.js";
 import { painted, rest } from "./rest.js";
+import { isSecret } from "./roles.js";
 import { aim, arm, disarm, find, frameOrigin, guardClicks, hovered, shows, through } from "./target.js";
 import { frames, walk } from "./walk.js";
 

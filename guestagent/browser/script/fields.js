@@ -2,7 +2,7 @@
 
 import { describe, spokenText, tidy } from "./names.js";
 import { elementOf, focusedElement, holds, idOf, queryDeep, Refusal, shadowOf } from "./nodes.js";
-import { contentOf, isDisabled, isSecret, setOf } from "./roles.js";
+import { contentOf, drawnText, isDisabled, isSecret, setOf } from "./roles.js";
 import { controlOf } from "./target.js";
 
 const typedInputs = setOf("text search email url tel password number");
@@ -114,7 +114,7 @@ export function readBack(id, text) {
   const field = elementStillThere(id) ?? focusedElement();
   if (!field || !(takesTyping(field) || field instanceof HTMLInputElement)) throw new Refusal("stale");
   const rich = !(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement);
-  const held = rich ? field.innerText : contentOf(field);
+  const held = rich ? drawnText(field) : contentOf(field);
   const exact = rich ? tidy(held) === tidy(text) : held === text;
   // An input mask adds punctuation or changes the letter case, and changes nothing else.
   const bare = (/** @type {string} */ s) => s.toLowerCase().replace(/[\s()/]|(?<=[\w)])-/g, "");
@@ -149,7 +149,10 @@ function pick(options, text, labelOf, keyOf) {
   const [first] = found ?? [];
   if (!found || !first) {
     const labels = options.slice(0, 30).map((option) => JSON.stringify(labelOf(option)));
-    throw new Refusal("missing", `no option is ${JSON.stringify(text)}; there are ${labels.join(", ") || "none"}${options.length > 30 ? ", …" : ""}`);
+    throw new Refusal(
+      "missing",
+      `no option is ${JSON.stringify(text)}; there are ${labels.join(", ") || "none"}${options.length > 30 ? ", …" : ""}`,
+    );
   }
   if (found.some((option) => keyOf(option) !== keyOf(first))) {
     throw new Refusal("invalid", `several options are ${JSON.stringify(text)}; their values are ${found.map(keyOf).join(", ")}`);
@@ -167,7 +170,12 @@ export function choose(id, text) {
   if (!(select instanceof HTMLSelectElement)) return null;
   const options = [...select.options];
   const wanted = (select.multiple ? text.split("\n").filter(Boolean) : [text]).map((one) =>
-    pick(options, one, (option) => tidy(option.label), (option) => option.value),
+    pick(
+      options,
+      one,
+      (option) => tidy(option.label),
+      (option) => option.value,
+    ),
   );
   if (wanted.some((option) => option.matches(":disabled"))) throw new Refusal("invalid", `the option ${JSON.stringify(text)} is disabled`);
   select.focus();

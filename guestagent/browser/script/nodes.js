@@ -12,9 +12,9 @@ let pruneAt = 2000;
  * @param {Known} element
  */
 export function idOf(element) {
-  const id = (element.computerId ??= ++lastId);
-  byId.set(id, element);
-  return id;
+  element.computerId ??= ++lastId;
+  byId.set(element.computerId, element);
+  return element.computerId;
 }
 
 /** Lets go of removed elements. One that comes back keeps its id. */

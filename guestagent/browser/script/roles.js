@@ -124,7 +124,9 @@ export function isSecret(element) {
     element.type === "password" ||
     element.autocomplete.endsWith("-password") ||
     getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none";
-  return (/** @type {Known} */ (element).computerSecret ||= secret);
+  const known = /** @type {Known} */ (element);
+  known.computerSecret ||= secret;
+  return known.computerSecret;
 }
 
 /** @param {Element} element */
@@ -172,6 +174,12 @@ export function statesOf(element, tag) {
   return states;
 }
 
+/** @param {HTMLElement} editor */
+export function drawnText(editor) {
+  // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks are elements, which textContent drops
+  return editor.innerText.replace(/\n$/, "");
+}
+
 const valuelessInputs = setOf("button image reset submit checkbox radio");
 
 /**
@@ -188,7 +196,7 @@ export function contentOf(element) {
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return `${element.value}/${element.max}`;
   }
-  if (isEditingHost(element)) return /** @type {HTMLElement} */ (element).innerText.replace(/\n$/, "");
+  if (isEditingHost(element)) return drawnText(/** @type {HTMLElement} */ (element));
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? "";
 }
 

@@ -31,7 +31,10 @@ const isWords = (item) => item.role === "text" || (item.role === "img" && item.s
 /** @param {Item[]} items */
 function joinNames(items) {
   if (items.length === 1) return items[0]?.name ?? "";
-  return items.map((item) => item.name).filter(Boolean).join(" ");
+  return items
+    .map((item) => item.name)
+    .filter(Boolean)
+    .join(" ");
 }
 
 /**

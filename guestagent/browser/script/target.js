@@ -61,7 +61,13 @@ function* candidates(element) {
   const parts = Array.from(own.length ? own : range.getClientRects(), (rect) => intersect(rect, viewport))
     .filter((part) => part.right > part.left && part.bottom > part.top)
     .slice(0, 4);
-  for (const [across, down] of [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]) {
+  for (const [across, down] of [
+    [0.5, 0.5],
+    [0.15, 0.5],
+    [0.85, 0.5],
+    [0.5, 0.15],
+    [0.5, 0.85],
+  ]) {
     for (const { left, top, right, bottom } of parts) {
       yield { x: left + (right - left) * Number(across), y: top + (bottom - top) * Number(down) };
     }

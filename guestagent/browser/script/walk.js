@@ -291,7 +291,7 @@ function serialise(items, depth, measure) {
   for (const { role, name, value, states, element, run, clip, children } of items) {
     const rect = measure && (run ? rectOfRun(run) : element?.getBoundingClientRect());
     const box = rect ? showing(rect, clip) : "";
-    const oneLine = value && value.replaceAll("\n", "\r");
+    const oneLine = value.replaceAll("\n", "\r");
     out += `${depth}\t${element ? idOf(element) : 0}\t${role}\t${states}\t${box}\t${name}\t${oneLine}\n`;
     if (children.length) out += serialise(children, depth + 1, measure && (box !== "" || role !== "row"));
   }
@@ -320,5 +320,7 @@ export function walk(budget) {
 
 /** The ids of the frames that are drawn. */
 export function frames() {
-  return queryDeep("iframe, frame").filter((frame) => frame.checkVisibility(drawn)).map(idOf);
+  return queryDeep("iframe, frame")
+    .filter((frame) => frame.checkVisibility(drawn))
+    .map(idOf);
 }
