@@ -40,20 +40,20 @@ func keep(ctx context.Context, name string, run func(context.Context) error) {
 }
 
 // start runs a program as the desktop user. An extra file becomes its descriptor 3.
-func (d *desktop) start(extra *os.File, argv ...string) (*process, error) {
+func (d *desktop) start(stderr, extra *os.File, argv ...string) (*process, error) {
 	path, err := exec.LookPath(argv[0])
 	if err != nil {
 		return nil, err
 	}
 	return d.reaper.start(path, argv, &os.ProcAttr{
-		Dir: wire.Home, Env: d.env, Files: []*os.File{os.Stdin, d.programOutput, d.programOutput, extra},
+		Dir: "/", Env: d.env, Files: []*os.File{d.discard, d.programOutput, stderr, extra},
 		Sys: &syscall.SysProcAttr{Setsid: true, Credential: &syscall.Credential{Uid: uint32(d.settings.UID), Gid: uint32(d.settings.GID)}},
 	})
 }
 
-func (d *desktop) program(argv ...string) func(context.Context) error {
+func (d *desktop) program(stderr *os.File, argv ...string) func(context.Context) error {
 	return func(ctx context.Context) error {
-		p, err := d.start(nil, argv...)
+		p, err := d.start(stderr, nil, argv...)
 		if err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (d *desktop) program(argv ...string) func(context.Context) error {
 }
 
 func (d *desktop) runBus(ctx context.Context) error {
-	return d.program("dbus-daemon", "--session", "--nofork", "--nopidfile", "--nosyslog", "--address="+busAddress(d.settings))(ctx)
+	return d.program(d.programOutput, "dbus-daemon", "--session", "--nofork", "--nopidfile", "--nosyslog", "--address="+busAddress(d.settings))(ctx)
 }
 
 // runDisplay runs the X server and, for as long as it lives, the programs that draw on it.
@@ -75,7 +75,7 @@ func (d *desktop) runDisplay(ctx context.Context) error {
 	clearDisplayLocks()
 	screen := fmt.Sprintf("%dx%dx24", d.settings.Screen.Width, d.settings.Screen.Height)
 	// GLX would load LLVM into the server, which costs more time and memory than the rest of the desktop.
-	server, err := d.start(announce, "Xvfb", display, "-screen", "0", screen, "-dpi", "96", "-auth", authority,
+	server, err := d.start(d.programOutput, announce, "Xvfb", display, "-screen", "0", screen, "-dpi", "96", "-auth", authority,
 		"-nolisten", "tcp", "-noreset", "-s", "0", "-extension", "GLX", "-displayfd", "3")
 	_ = announce.Close()
 	if err != nil {
@@ -86,12 +86,11 @@ func (d *desktop) runDisplay(ctx context.Context) error {
 	var clients sync.WaitGroup
 	defer context.AfterFunc(ctx, func() { _ = ready.Close() })()
 	if _, err := bufio.NewReader(ready).ReadString('\n'); err == nil {
-		clients.Go(func() { keep(session, "openbox", d.program("openbox", "--sm-disable")) })
+		clients.Go(func() { keep(session, "openbox", d.program(d.programOutput, "openbox", "--sm-disable")) })
 		clients.Go(func() { keep(session, "the worker", d.runWorker) })
-		clients.Go(func() {
-			_ = d.program("hsetroot", "-solid", background)(session) // It paints once and exits.
-			keep(session, "tint2", d.program("tint2", "-c", "/etc/xdg/tint2/tint2rc"))
-		})
+		// tint2 fills standard error with chatter, so its launchers send their programs' to standard output.
+		clients.Go(func() { keep(session, "tint2", d.program(d.discard, "tint2", "-c", "/etc/xdg/tint2/tint2rc")) })
+		clients.Go(func() { _ = d.program(d.programOutput, "hsetroot", "-solid", background)(session) })
 	}
 	select {
 	case <-server.done:
@@ -105,7 +104,7 @@ func (d *desktop) runDisplay(ctx context.Context) error {
 // runWorker starts the worker as root. It drops to the desktop user by itself, and so is never open to ptrace.
 func (d *desktop) runWorker(ctx context.Context) error {
 	p, err := d.reaper.start("/proc/self/exe", []string{wire.AgentPath, RoleWorker}, &os.ProcAttr{
-		Dir: wire.Home, Env: d.env, Files: []*os.File{os.Stdin, d.workerOutput, d.workerOutput, d.listener},
+		Dir: "/", Env: d.env, Files: []*os.File{d.discard, d.workerOutput, d.workerOutput, d.listener},
 		Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	if err != nil {

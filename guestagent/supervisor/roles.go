@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -24,6 +26,7 @@ func BecomeWorker() (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("become the desktop user: %w", err)
 	}
+	reserveThreads()
 	// FileListener's copy closes on exec, so the worker's children cannot take links.
 	inherited := os.NewFile(3, Socket)
 	defer inherited.Close()
@@ -36,5 +39,21 @@ func BecomeAdmin() {
 		"HOME": "/root", "USER": "root", "LOGNAME": "root", "LANG": "C.UTF-8", "DISPLAY": display, "XAUTHORITY": authority,
 	} {
 		_ = os.Setenv(name, value)
+	}
+}
+
+// reserveThreads makes idle threads ahead of need. Once a runaway program has used up the computer's
+// processes no thread can be made, and Go would end this process for want of one.
+func reserveThreads() {
+	var held sync.WaitGroup
+	spare := runtime.GOMAXPROCS(0) + 12
+	held.Add(spare)
+	for range spare {
+		go func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			held.Done()
+			held.Wait()
+		}()
 	}
 }

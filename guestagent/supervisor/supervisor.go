@@ -12,6 +12,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -44,6 +45,7 @@ type desktop struct {
 	listener *os.File
 	// programOutput leads to desktop.log, and workerOutput to the engine's log as well.
 	programOutput, workerOutput *os.File
+	discard                     *os.File
 }
 
 // Run supervises until ctx ends, and then stops every process.
@@ -51,6 +53,8 @@ func Run(ctx context.Context) error {
 	if os.Getpid() != 1 {
 		return errors.New("the supervisor rewrites system files, so it runs only as a container's first process")
 	}
+	runtime.GOMAXPROCS(1)
+	reserveThreads()
 	d, err := prepare()
 	if err != nil {
 		return err
@@ -84,20 +88,20 @@ func prepare() (*desktop, error) {
 	if d.listener, err = listen(); err != nil {
 		return nil, err
 	}
-	locale, err := ensureLocale(settings.Locale)
+	err = errors.Join(writeAccount(settings), prepareHome(settings), writeHosts(), setTimezone(settings.Timezone), ensureLocale(settings.Locale))
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(writeAccount(settings), prepareHome(settings), writeHosts(), setTimezone(settings.Timezone)); err != nil {
-		return nil, err
-	}
-	d.env = sessionEnv(settings, locale)
+	d.env = sessionEnv(settings)
 	desktopLog, err := logs.Default.Open(wire.DesktopLog)
 	if err != nil {
 		return nil, err
 	}
 	both := io.MultiWriter(desktopLog, os.Stderr)
 	log.SetOutput(both)
+	if d.discard, err = os.OpenFile(os.DevNull, os.O_RDWR, 0); err != nil {
+		return nil, err
+	}
 	if d.programOutput, err = pipeTo(desktopLog); err != nil {
 		return nil, err
 	}

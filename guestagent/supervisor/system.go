@@ -22,9 +22,9 @@ func runtimeDir(s wire.Settings) string { return fmt.Sprintf("/run/user/%d", s.U
 func busAddress(s wire.Settings) string { return "unix:path=" + runtimeDir(s) + "/bus" }
 
 // sessionEnv is the image's environment with the desktop's on top.
-func sessionEnv(s wire.Settings, locale string) []string {
+func sessionEnv(s wire.Settings) []string {
 	session := []string{
-		"HOME=" + wire.Home, "USER=" + userName, "LOGNAME=" + userName, "SHELL=/bin/bash", "LANG=" + locale,
+		"HOME=" + wire.Home, "USER=" + userName, "LOGNAME=" + userName, "SHELL=/bin/bash", "LANG=" + s.Locale,
 		"DISPLAY=" + display, "XAUTHORITY=" + authority, "XENVIRONMENT=/etc/X11/Xdefaults",
 		"XDG_RUNTIME_DIR=" + runtimeDir(s), "XDG_SESSION_TYPE=x11", "DBUS_SESSION_BUS_ADDRESS=" + busAddress(s),
 		"BROWSER=chromium", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
@@ -89,10 +89,13 @@ func setEntry(path, entry string) error {
 	return os.WriteFile(path, []byte(entry), 0o644)
 }
 
-// writeHosts replaces the engine's file, which Podman fills with the host's own names.
+// writeHosts replaces the engine's files, which are filled with the host's own names and name servers.
 func writeHosts() error {
 	host, _ := os.Hostname()
-	return os.WriteFile("/etc/hosts", fmt.Appendf(nil, "127.0.0.1 localhost\n::1 localhost ip6-localhost\n127.0.1.1 %s\n", host), 0o644)
+	return errors.Join(
+		os.WriteFile("/etc/hosts", fmt.Appendf(nil, "127.0.0.1 localhost\n::1 localhost ip6-localhost\n127.0.1.1 %s\n", host), 0o644),
+		os.WriteFile("/etc/resolv.conf", nil, 0o644),
+	)
 }
 
 // prepareHome runs before any program of the desktop user, so nothing changes under it.

@@ -14,6 +14,7 @@ import (
 	"github.com/docker/go-units"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
+	"github.com/computer-mcp/computer-mcp/host/internal/runtime"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -46,7 +47,7 @@ func apply(c apitype.Config, change apitype.Change) (apitype.Config, error) {
 	if change.Runtime != "" && change.Runtime != "container" {
 		return c, fault.New(fault.InvalidArgument, "this version has no runtime %q", change.Runtime).Try("Use --runtime container.")
 	}
-	return c, nil
+	return c, runtime.CheckPackages(c.Apt)
 }
 
 func set[In, Out any](field *Out, given *In, parse func(In) (Out, error)) (err error) {
@@ -154,10 +155,4 @@ func parseMemory(text string) (int64, error) {
 	return bytes, nil
 }
 
-func parsePackage(text string) (string, error) {
-	// A trailing hyphen would tell apt to remove the package.
-	if match(`^[a-z0-9][a-z0-9+.-]*[a-z0-9+](=[\w.+:~-]+)?$`, text) == nil {
-		return "", fault.New(fault.InvalidArgument, "%q is not the name of a Debian package", text).Try("Give a name such as jq or libreoffice-calc.")
-	}
-	return text, nil
-}
+func parsePackage(text string) (string, error) { return text, runtime.CheckPackages([]string{text}) }

@@ -33,7 +33,7 @@ func (d *driver) Prepare(ctx context.Context, spec runtime.Spec, progress io.Wri
 
 // image builds whichever steps of the spec's image are missing.
 func (d *driver) image(ctx context.Context, spec runtime.Spec, progress io.Writer) (builtImage, error) {
-	if err := CheckPackages(spec.Packages); err != nil {
+	if err := runtime.CheckPackages(spec.Packages); err != nil {
 		return builtImage{}, err
 	}
 	f, err := d.facts(ctx)

@@ -14,8 +14,6 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/docker"
 	"github.com/computer-mcp/computer-mcp/host/internal/runtime"
-	"github.com/computer-mcp/computer-mcp/shared/fault"
-	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
 const (
@@ -92,25 +90,6 @@ func firstImage(spec runtime.Spec) string {
 func recipeHash(spec runtime.Spec) string {
 	_, last := plan(spec, firstImage(spec))
 	return digest([]byte(last))
-}
-
-// CheckPackages refuses what is not a Debian package's name, with or without a version, before any shell sees it.
-func CheckPackages(packages []string) error {
-	if len(packages) > limits.Packages {
-		return fault.New(fault.TooLarge, "%d packages are more than the limit of %d", len(packages), limits.Packages).
-			Try("Build an image with them, and give it to --image.")
-	}
-	const alphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
-	for _, p := range packages {
-		name, version, pinned := strings.Cut(p, "=")
-		// To apt, a final hyphen means "remove".
-		if len(name) < 2 || !strings.Contains(alphanumeric, name[:1]) || strings.Trim(name, alphanumeric+"+-.") != "" || strings.HasSuffix(p, "-") ||
-			pinned && (version == "" || strings.Trim(version, alphanumeric+strings.ToUpper(alphanumeric)+"+-.:~") != "") {
-			return fault.New(fault.InvalidArgument, "%q is not the name of a Debian package", p).
-				Try("Give each --apt one lower-case name, such as `--apt imagemagick`.")
-		}
-	}
-	return nil
 }
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data))[:16] }

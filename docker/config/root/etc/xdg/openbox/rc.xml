@@ -14,6 +14,8 @@
     <font place="ActiveOnScreenDisplay"><name>Noto Sans</name><size>10</size></font>
     <font place="InactiveOnScreenDisplay"><name>Noto Sans</name><size>10</size></font>
   </theme>
+  <!-- The panel's room, so that windows do not move when it starts. -->
+  <margins><bottom>40</bottom></margins>
   <desktops><number>1</number><popupTime>0</popupTime></desktops>
   <resize><drawContents>yes</drawContents><popupShow>Never</popupShow></resize>
   <!-- Typing in other scripts changes the key map, and openbox would spend 40 ms binding its keys again each time. -->
