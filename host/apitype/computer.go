@@ -24,6 +24,7 @@ type Config struct {
 	AllowHosts  []string      `json:"allowHosts"`
 	HostPorts   []uint16      `json:"hostPorts"`
 	CACerts     []Certificate `json:"caCerts"`
+	Consent     string        `json:"consent" enum:"auto,always,never"`
 	Screen      wire.Size     `json:"screen"`
 	Timezone    string        `json:"timezone"`
 	Locale      string        `json:"locale"`
@@ -42,6 +43,7 @@ type Change struct {
 	RemoveHostPort  []string `json:"removeHostPort,omitempty"`
 	CACert          [][]byte `json:"caCert,omitempty" doc:"Files of certificates to trust, PEM or DER"`
 	RemoveCACert    []string `json:"removeCaCert,omitempty" doc:"Names or SHA-256 fingerprints"`
+	Consent         *string  `json:"consent,omitempty"`
 	Screen          *string  `json:"screen,omitempty" example:"1280x800"`
 	Timezone        *string  `json:"timezone,omitempty" example:"Europe/Berlin"`
 	Locale          *string  `json:"locale,omitempty" example:"de_DE.UTF-8"`
@@ -85,9 +87,10 @@ type Computer struct {
 	Engine      string    `json:"engine"`
 	CreatedAt   time.Time `json:"createdAt"`
 	Config
-	Limits   *wire.Resources `json:"limits,omitempty" doc:"Read back from the running guest's cgroup; zero means not enforced"`
-	Lease    Lease           `json:"lease"`
-	Warnings []string        `json:"warnings"`
+	Limits     *wire.Resources `json:"limits,omitempty" doc:"Read back from the running guest's cgroup; zero means not enforced"`
+	Lease      Lease           `json:"lease"`
+	Permission Consent         `json:"permission"`
+	Warnings   []string        `json:"warnings"`
 }
 
 // Lease says who has control of a computer.

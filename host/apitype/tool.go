@@ -2,7 +2,6 @@ package apitype
 
 import (
 	"encoding/json"
-	"time"
 
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 )
@@ -34,18 +33,4 @@ func (r ToolResult) Err() error {
 		return err
 	}
 	return failure
-}
-
-// Activity is one row of the audit log.
-type Activity struct {
-	ID           int64           `json:"id"`
-	At           time.Time       `json:"at"`
-	ComputerID   string          `json:"computerId"`
-	Actor        string          `json:"actor" doc:"The connection's label, or owner"`
-	ConnectionID string          `json:"connectionId,omitempty"`
-	Tool         string          `json:"tool" doc:"A tool, or one of the owner's operations"`
-	Detail       json.RawMessage `json:"detail" doc:"The arguments, with typed text and contents given only as lengths"`
-	Acting       bool            `json:"acting"`
-	Outcome      string          `json:"outcome" doc:"running, ok, or an error code"`
-	Milliseconds float64         `json:"ms"`
 }

@@ -1,18 +1,57 @@
 package api
 
 import (
+	"bufio"
 	"context"
+	"mime"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 )
 
 func (s *Server) activityRoutes() {
 	type page struct {
-		Before int64 `query:"before" doc:"Only rows older than the one with this id"`
-		Limit  int   `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+		apitype.ActivityFilter
+		Limit int `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 	}
 	route(s, op{id: "list-activity", route: "GET /v1/computers/{computer}/activity", summary: "List a computer's audit log, newest first"},
 		func(ctx context.Context, in *page) ([]apitype.Activity, error) {
-			return s.Audit.Latest(ctx, computerOf(ctx).ID, in.Before, in.Limit)
+			return s.Audit.Latest(ctx, computerOf(ctx).ID, in.ActivityFilter, in.Limit)
 		})
+
+	huma.Register(s.huma, s.declare(op{id: "export-activity", route: "GET /v1/computers/{computer}/activity/export", summary: "Download a computer's audit log, oldest first"}), s.exportActivity)
+
+	route(s, op{id: "verify-activity", route: "GET /v1/activity/verification", summary: "Check the whole audit log for edited and missing rows"},
+		func(ctx context.Context, _ *none) (apitype.Verification, error) { return s.Audit.Verify(ctx) })
+
+	route(s, op{id: "get-retention", route: "GET /v1/activity/retention", summary: "Say how much of the audit log is kept"},
+		func(ctx context.Context, _ *none) (apitype.Retention, error) { return s.Audit.Retention(ctx) })
+
+	route(s, op{id: "set-retention", route: "PATCH /v1/activity/retention", summary: "Change how much of the audit log is kept, dropping what is now too old"},
+		func(ctx context.Context, in *body[apitype.Retention]) (apitype.Retention, error) {
+			return s.Audit.Retain(ctx, in.Body)
+		})
+}
+
+type activityExport struct {
+	apitype.ActivityFilter
+	Format string `query:"format" enum:"csv,jsonl" default:"csv"`
+}
+
+func (s *Server) exportActivity(ctx context.Context, in *activityExport) (*huma.StreamResponse, error) {
+	c := computerOf(ctx)
+	mediaType, write := "text/csv; charset=utf-8", s.Audit.WriteCSV
+	if in.Format == "jsonl" {
+		mediaType, write = "application/jsonl", s.Audit.WriteJSONLines
+	}
+	return &huma.StreamResponse{Body: func(h huma.Context) {
+		h.SetHeader("Content-Type", mediaType)
+		h.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": c.Name + "-activity." + in.Format}))
+		out := bufio.NewWriterSize(h.BodyWriter(), 64<<10)
+		if write(ctx, c.ID, in.ActivityFilter, out) != nil || out.Flush() != nil {
+			panic(http.ErrAbortHandler)
+		}
+	}}, nil
 }

@@ -53,6 +53,8 @@ func New(o Options) *Server {
 	s.connectionRoutes()
 	s.toolRoutes()
 	s.activityRoutes()
+	s.taskRoutes()
+	s.consentRoutes()
 	s.fileRoutes()
 	s.processRoutes()
 	s.logRoutes()

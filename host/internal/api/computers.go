@@ -83,6 +83,7 @@ func (s *Server) change(ctx context.Context, what string, detail gate.Detail, st
 func (s *Server) present(c *computer.Computer, d apitype.Computer) apitype.Computer {
 	d.ConsoleURL = s.pageOf(c)
 	d.Lease, _ = s.Leases.Status(c.ID, tools.Owner("").Holder)
+	d.Permission = s.Consent.Status(c)
 	return d
 }
 

@@ -2,11 +2,13 @@ package api
 
 import (
 	"context"
+	"slices"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/clientconfig"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/gate"
+	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/host/internal/tools"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 )
@@ -103,11 +105,14 @@ func (s *Server) readiness(ctx context.Context, _ *none) (apitype.Readiness, err
 	if _, err := s.Call(ctx, caller, c, "computer_info", nil); err != nil {
 		return r, err
 	}
+	tasks, err := s.Tasks.List(ctx, c.ID)
 	switch lease, _ := s.Leases.Status(c.ID, caller.Holder); {
 	case r.Access == apitype.Read:
 		r.WorkState = "read-only"
 	case lease.Held:
 		r.WorkState = "busy"
+	case slices.ContainsFunc(tasks, func(t apitype.Task) bool { return t.ConnectionID == r.ConnectionID && task.Open(t) }):
+		r.WorkState = "assigned"
 	}
-	return r, nil
+	return r, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/bridge"
+	"github.com/computer-mcp/computer-mcp/host/internal/lease"
 	"github.com/computer-mcp/computer-mcp/host/internal/mcpserver"
 	"github.com/computer-mcp/computer-mcp/host/internal/tools"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
@@ -64,7 +65,7 @@ func (s *Server) callTool(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) serveBridge(w http.ResponseWriter, r *http.Request) error {
 	caller, c := tools.Agent(callerOf(r.Context()).Grant, uuid.NewString()), computerOf(r.Context())
 	defer s.Grants.Attend(caller.Grant)()
-	defer s.Leases.Release(c.ID, caller.Holder)
+	defer s.Dismiss(lease.ErrReleased, "its client disconnected", func(_ string, h lease.Holder) bool { return h.ID == caller.Holder.ID })
 	return bridge.Serve(w, r, func(ctx context.Context, tool string, arguments []byte) apitype.ToolResult {
 		return tools.Render(s.Call(ctx, caller, c, tool, arguments))
 	})

@@ -4,28 +4,78 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/client"
 )
 
 func (a *app) activityCommand() *cobra.Command {
-	command := &cobra.Command{Use: "activity", Short: "Show the latest calls in a computer's audit log", Args: cobra.NoArgs}
-	limit := command.Flags().Int("limit", 100, "how many calls, up to 1000")
-	command.RunE = a.withComputer(func(ctx context.Context, m *client.Computer, _ []string) error {
-		rows, err := m.Activity(ctx, *limit)
-		if err != nil {
-			return badFlags(err)
-		}
-		slices.Reverse(rows)
-		return a.print(rows, func(w io.Writer) {
-			row(w, "TIME", "WHO", "WHAT", "OUTCOME", "MS", "DETAIL")
-			for _, r := range rows {
-				row(w, r.At, r.Actor, r.Tool, r.Outcome, fmt.Sprintf("%.0f", r.Milliseconds), string(r.Detail))
+	command := &cobra.Command{Use: "activity", Short: "Show, export or verify the audit log", Args: cobra.NoArgs,
+		Example: "  computer-mcp activity --outcome failed\n  computer-mcp activity --export csv > activity.csv\n  computer-mcp activity --verify"}
+	var filter apitype.ActivityFilter
+	var keep apitype.Retention
+	flags := command.Flags()
+	limit := flags.Int("limit", 100, "how many of the latest calls to show, up to 1000")
+	flags.StringVar(&filter.Search, "search", "", "only calls that contain this `text`")
+	flags.StringVar(&filter.Actor, "who", "", "only calls by the connection with this `label`, or by owner")
+	flags.StringVar(&filter.Tool, "tool", "", "only calls of this `tool`")
+	flags.StringVar(&filter.Outcome, "outcome", "", "only calls with this `outcome`: ok, failed, or an error code")
+	flags.StringVar(&filter.Task, "task", "", "only the calls of the task with this `id`")
+	export := flags.String("export", "", "write every matching call in this `format`: csv or jsonl")
+	verify := flags.Bool("verify", false, "check the log of all computers for edited and missing rows")
+	flags.IntVar(&keep.Days, "keep-days", 0, "from now on, drop calls older than this many days (at first 90)")
+	flags.IntVar(&keep.Rows, "keep-rows", 0, "from now on, keep at most this many calls of all computers (at first 1000000)")
+	command.MarkFlagsMutuallyExclusive("export", "verify", "keep-days")
+	command.MarkFlagsMutuallyExclusive("export", "verify", "keep-rows")
+	command.RunE = a.withDaemon(func(ctx context.Context, c *client.Client, _ []string) error {
+		switch m := c.Computer(a.name); {
+		case *verify:
+			return a.verifyActivity(ctx, c)
+		case flags.Changed("keep-days") || flags.Changed("keep-rows"):
+			kept, err := c.Retain(ctx, keep)
+			if err != nil {
+				return badFlags(err)
 			}
-		})
+			return a.print(kept, func(w io.Writer) { line(w, "The log keeps %d days, and at most %d calls.", kept.Days, kept.Rows) })
+		case *export != "" && !a.json:
+			return badFlags(m.ExportActivity(ctx, filter, *export, os.Stdout))
+		default:
+			rows, err := m.Activity(ctx, filter, *limit)
+			if err != nil {
+				return badFlags(err)
+			}
+			slices.Reverse(rows)
+			return a.print(rows, func(w io.Writer) { describeActivity(w, rows) })
+		}
 	})
 	return command
+}
+
+func describeActivity(w io.Writer, rows []apitype.Activity) {
+	row(w, "TIME", "WHO", "WHAT", "OUTCOME", "MS", "DETAIL")
+	for _, r := range rows {
+		row(w, r.At, r.Actor, r.Tool, r.Outcome, fmt.Sprintf("%.0f", r.Milliseconds), string(r.Detail))
+	}
+}
+
+func (a *app) verifyActivity(ctx context.Context, c *client.Client) error {
+	v, err := c.VerifyActivity(ctx)
+	if err != nil {
+		return err
+	}
+	if err := a.print(v, func(w io.Writer) {
+		if v.Intact {
+			line(w, "The log is intact: %d rows, ending with hash %s.", v.Rows, v.Head)
+		}
+		for _, problem := range v.Problems {
+			line(w, "The log was tampered with or damaged: %s.", problem)
+		}
+	}); err != nil || v.Intact {
+		return err
+	}
+	return exitStatus(1)
 }

@@ -23,6 +23,7 @@ func settingFlags(flags *pflag.FlagSet) *apitype.Change {
 	}
 	optional(&change.Network, "network", "the `policy` for reaching the outside: offline (at first), internet or lan")
 	networkFlags(flags, change)
+	optional(&change.Consent, "consent", "`when` agents need your consent to act: auto (at first; if it can reach the outside), always or never")
 	optional(&change.Screen, "screen", "the screen's size, as `WxH` (at first 1280x800)")
 	optional(&change.Timezone, "timezone", "the time `zone`, such as Europe/Berlin (at first UTC)")
 	optional(&change.Locale, "locale", "the `locale`, such as de_DE (at first C.UTF-8)")

@@ -42,6 +42,9 @@ func (a *app) printComputer(c apitype.Computer, err error) error {
 		if c.Lease.Held {
 			row(w, "  Control", c.Lease.Holder)
 		}
+		for _, sentence := range consentSentences(c.Permission) {
+			line(w, "%s", sentence)
+		}
 		for _, warning := range c.Warnings {
 			line(w, "Warning: %s", warning)
 		}

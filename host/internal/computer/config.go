@@ -23,7 +23,7 @@ import (
 func defaultConfig() apitype.Config {
 	return apitype.Config{
 		Network: apitype.Offline, AllowHosts: []string{}, HostPorts: []uint16{}, CACerts: []apitype.Certificate{},
-		Screen: wire.Size{Width: 1280, Height: 800}, Timezone: "UTC", Locale: "C.UTF-8",
+		Consent: "auto", Screen: wire.Size{Width: 1280, Height: 800}, Timezone: "UTC", Locale: "C.UTF-8",
 		Apt: []string{}, CPUs: float64(min(4, goruntime.NumCPU())), MemoryBytes: 4 << 30,
 	}
 }
@@ -32,6 +32,7 @@ func defaultConfig() apitype.Config {
 func apply(c apitype.Config, change apitype.Change) (apitype.Config, error) {
 	for _, err := range []error{
 		applyNetwork(&c, change),
+		set(&c.Consent, change.Consent, parseConsent),
 		set(&c.Screen, change.Screen, parseScreen),
 		set(&c.Timezone, change.Timezone, parseTimezone),
 		set(&c.Locale, change.Locale, parseLocale),
@@ -97,6 +98,13 @@ func checkName(name string) error {
 			Try("Use up to %d letters, digits, dots, hyphens and underscores, beginning with a letter or a digit.", limits.ComputerNameLength)
 	}
 	return nil
+}
+
+func parseConsent(text string) (string, error) {
+	if !slices.Contains([]string{"auto", "always", "never"}, text) {
+		return "", fault.New(fault.InvalidArgument, "consent cannot be %q", text).Try("Use auto, always or never.")
+	}
+	return text, nil
 }
 
 func parseScreen(text string) (wire.Size, error) {

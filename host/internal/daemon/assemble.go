@@ -4,14 +4,18 @@ import (
 	"context"
 	"time"
 
+	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/audit"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
+	"github.com/computer-mcp/computer-mcp/host/internal/consent"
 	"github.com/computer-mcp/computer-mcp/host/internal/event"
 	"github.com/computer-mcp/computer-mcp/host/internal/grant"
 	"github.com/computer-mcp/computer-mcp/host/internal/hold"
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
+	"github.com/computer-mcp/computer-mcp/host/internal/question"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
+	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/host/internal/tools"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/link"
@@ -30,15 +34,30 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	if s.Computers, err = computer.Load(ctx, withEngines(computer.Options{Store: db, Dir: dir, Events: s.Events})); err != nil {
 		return nil, err
 	}
-	s.Leases = lease.New(s.Events, func(id string) { releaseKeys(ctx, s.Computers, id) })
-
-	endLease := func(c *computer.Computer) {
-		stopped := fault.New(fault.NotRunning, "the owner stopped the computer, and this call with it; part of it may have run").Try("Try again once it runs.")
-		s.Leases.End(stopped, func(id string, _ lease.Holder) bool { return id == c.ID })
+	if s.Consent, err = consent.Load(ctx, db, s.Events); err != nil {
+		return nil, err
 	}
-	s.Computers.Hooks = append(s.Computers.Hooks, computer.Hooks{Stopping: endLease, Deleted: func(c *computer.Computer) {
-		endLease(c)
+	if s.Tasks, err = task.Load(ctx, db, dir, s.Events); err != nil {
+		return nil, err
+	}
+	if s.Questions, err = question.Load(ctx, db, s.Events); err != nil {
+		return nil, err
+	}
+	s.Leases = lease.New(s.Events, func(id string, takeover bool) {
+		releaseKeys(ctx, s.Computers, id)
+		if takeover {
+			_ = s.Questions.Settle(apitype.QuestionReleased, "", func(q apitype.Question) bool { return q.ComputerID == id && q.Need == apitype.NeedTakeover })
+		}
+	})
+
+	dismiss := func(c *computer.Computer) {
+		stopped := fault.New(fault.NotRunning, "the owner stopped the computer, and this call with it; part of it may have run").Try("Try again once it runs.")
+		s.Dismiss(stopped, "the computer was stopped", func(id string, _ lease.Holder) bool { return id == c.ID })
+	}
+	s.Computers.Hooks = append(s.Computers.Hooks, computer.Hooks{Stopping: dismiss, Deleted: func(c *computer.Computer) {
+		dismiss(c)
 		s.Grants.Forget(c.ID)
+		_ = s.Questions.Settle(apitype.QuestionExpired, "", func(q apitype.Question) bool { return q.ComputerID == c.ID })
 	}})
 	return s, nil
 }

@@ -1,4 +1,4 @@
-// Package gate is the one way to a guest. Every call passes its grant, the lease and the audit log here,
+// Package gate is the one way to a guest. Every call passes its grant, consent, the lease and the audit log here,
 // whether it comes from MCP, the CLI, the API or another tool.
 package gate
 
@@ -37,6 +37,7 @@ func (g *Gate) Call(ctx context.Context, caller tools.Caller, c *computer.Comput
 	}
 	defer g.Holds.Begin("a tool call")()
 	row := newRow(caller, c, name)
+	row.TaskID = g.Tasks.Attempt(c.ID, caller.Holder).Task.ID
 	in, err := admit(caller, c, tool, arguments)
 	row.Detail, row.Acting = in.Detail, in.Effect != tools.Looks
 	call := &tools.Call{Services: g.Services, Caller: caller, Computer: c, Step: g.step(caller, c)}
@@ -92,6 +93,9 @@ func (g *Gate) look(ctx context.Context, call *tools.Call, in tools.Invocation, 
 func (g *Gate) act(ctx context.Context, call *tools.Call, in tools.Invocation, row apitype.Activity) (_ tools.Result, err error) {
 	var done func()
 	if in.Effect >= tools.Runs {
+		if err := call.Consented(ctx); err != nil {
+			return g.refuse(row, err)
+		}
 		// A computer that is not running refuses before anybody holds its lease.
 		if _, err := call.Computer.Guest(ctx); err != nil {
 			return g.refuse(row, err)
@@ -107,12 +111,18 @@ func (g *Gate) act(ctx context.Context, call *tools.Call, in tools.Invocation, r
 		}
 		defer done()
 	}
+	// Consent may have ended while the call waited for its turn.
+	if in.Effect >= tools.Runs {
+		if err := call.Consented(ctx); err != nil {
+			return g.refuse(row, err)
+		}
+	}
 	end, err := g.Audit.Begin(row)
 	if err != nil {
 		return tools.Result{}, err
 	}
 	result, err := in.Run(ctx, call)
-	end(err)
+	end(err, call.Effects...)
 	return result, err
 }
 

@@ -3,7 +3,9 @@ package gate
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
+	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/grant"
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
@@ -63,7 +65,8 @@ func (g *Gate) Revoke(ctx context.Context, c *computer.Computer, connectionID st
 		if err := g.Grants.Revoke(ctx, connectionID); err != nil {
 			return err
 		}
-		g.Leases.End(grant.ErrRevoked, func(_ string, h lease.Holder) bool { return h.ConnectionID == connectionID })
-		return nil
+		g.Dismiss(grant.ErrRevoked, "its connection was revoked", func(_ string, h lease.Holder) bool { return h.ConnectionID == connectionID })
+		return errors.Join(g.Consent.Withdraw(ctx, c, connectionID),
+			g.Questions.Settle(apitype.QuestionExpired, "", func(q apitype.Question) bool { return q.ConnectionID == connectionID }))
 	})
 }

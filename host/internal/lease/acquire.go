@@ -20,6 +20,25 @@ func (t *Table) TakeOver(ctx context.Context, computerID string, h Holder) (_ co
 	return t.enter(ctx, computerID, h, true)
 }
 
+// Keep stops h's lease, if it has one, from expiring until ctx ends. It takes none.
+func (t *Table) Keep(ctx context.Context, computerID string, h Holder) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	m := t.current(computerID)
+	if m == nil || m.holder.ID != h.ID {
+		return
+	}
+	m.running++
+	m.calls.Add(1)
+	go func() {
+		select {
+		case <-ctx.Done():
+		case <-m.life.Done():
+		}
+		t.leave(m)
+	}()
+}
+
 func (t *Table) enter(ctx context.Context, computerID string, h Holder, force bool) (context.Context, func(), error) {
 	m, err := t.join(ctx, computerID, h, force)
 	if err != nil {

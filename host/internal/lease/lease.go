@@ -37,8 +37,8 @@ var (
 
 // Table holds the leases of all computers.
 type Table struct {
-	events      *event.Bus
-	releaseKeys func(computerID string)
+	events *event.Bus
+	ended  func(computerID string, takeover bool)
 
 	mu sync.Mutex
 	// terms has each computer's latest term, which may have ended.
@@ -62,9 +62,9 @@ type term struct {
 	turn chan struct{}
 }
 
-// New returns a Table that calls releaseKeys after each lease.
-func New(events *event.Bus, releaseKeys func(computerID string)) *Table {
-	return &Table{events: events, releaseKeys: releaseKeys, terms: map[string]*term{}}
+// New returns a Table that calls ended between one lease and the next, saying whether it was the owner's takeover.
+func New(events *event.Bus, ended func(computerID string, takeover bool)) *Table {
+	return &Table{events: events, ended: ended, terms: map[string]*term{}}
 }
 
 func (t *Table) current(computerID string) *term {
@@ -101,10 +101,11 @@ func (t *Table) end(computerID string, m *term, cause error) {
 	m.stop(cause)
 	m.timer.Stop()
 	t.events.Publish("lease", computerID)
+	takeover := m.holder.Owner() && !m.yields
 	go func() {
 		<-m.ready
 		m.calls.Wait()
-		t.releaseKeys(computerID)
+		t.ended(computerID, takeover)
 		close(m.clean)
 	}()
 }

@@ -86,10 +86,15 @@ func (s *Store) migrate(ctx context.Context, path string) error {
 	return nil
 }
 
-// Checkpoint moves what Log wrote from the journal into the file.
+// Checkpoint moves what Log wrote from the journal into the file. The first pass does the bulk beside
+// the writers; the second takes Log's turn for what came meanwhile, so that the journal can begin again.
 func (s *Store) Checkpoint(ctx context.Context) error {
-	_, err := s.ExecContext(ctx, `PRAGMA wal_checkpoint(RESTART)`)
-	return err
+	for _, db := range []*sql.DB{s.DB, s.Log} {
+		if _, err := db.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Close closes both handles.

@@ -8,10 +8,13 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/audit"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
+	"github.com/computer-mcp/computer-mcp/host/internal/consent"
 	"github.com/computer-mcp/computer-mcp/host/internal/event"
 	"github.com/computer-mcp/computer-mcp/host/internal/grant"
 	"github.com/computer-mcp/computer-mcp/host/internal/hold"
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
+	"github.com/computer-mcp/computer-mcp/host/internal/question"
+	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/shared/link"
 )
 
@@ -24,6 +27,15 @@ type Services struct {
 	Grants    *grant.Registry
 	Leases    *lease.Table
 	Audit     *audit.Log
+	Consent   *consent.Book
+	Tasks     *task.Board
+	Questions *question.Inbox
+}
+
+// Dismiss ends the leases and the task attempts of the holders that match picks. Their running calls fail with the cause.
+func (s *Services) Dismiss(cause error, why string, match func(computerID string, h lease.Holder) bool) {
+	s.Leases.End(cause, match)
+	s.Tasks.Interrupt(why, match)
 }
 
 // Caller is who makes a call.
@@ -57,6 +69,8 @@ type Call struct {
 	// Step runs another tool through the gate as the same caller. Its arguments are any value that encodes as their JSON.
 	// Like a tool, it may return both a result and an error.
 	Step func(ctx context.Context, tool string, arguments any) (Result, error)
+	// Effects is what the tool saw the call do or try beyond the screen. It goes into the call's row of the audit log.
+	Effects []apitype.Effect
 }
 
 // ask calls a method of the call's guest. Only a request that never left is sent again.

@@ -43,6 +43,8 @@ type leaseInfo struct {
 
 type consentInfo struct {
 	Required bool `json:"required"`
+	// Given is whether the caller may act now.
+	Given bool `json:"given"`
 }
 
 func computerInfo() *Tool {
@@ -61,6 +63,7 @@ func computerInfo() *Tool {
 			Workspace: wire.Workspace, Network: c.Computer.Config().Network,
 			Grant:   grantInfo{ConnectionID: c.Holder.ConnectionID, Label: c.Holder.Label, Access: c.Access()},
 			Lease:   leaseInfo{Lease: lease, Yours: lease.Held && !busy},
+			Consent: consentInfo{Required: c.Computer.Config().NeedsConsent(), Given: c.Consented(ctx) == nil},
 			Windows: append([]wire.Window{}, desktop.Windows...), Pointer: desktop.Pointer,
 		}
 		if desktop.View.Screen != desktop.View.Shot {

@@ -68,7 +68,7 @@ func tryGate(ctx context.Context, c *Call) error {
 func tryAudit(ctx context.Context, c *Call, since time.Time) error {
 	// Other clients may be looking at the same time.
 	const recent = 200
-	rows, err := c.Audit.Latest(ctx, c.Computer.ID, 0, recent)
+	rows, err := c.Audit.Latest(ctx, c.Computer.ID, apitype.ActivityFilter{}, recent)
 	if err == nil && !slices.ContainsFunc(rows, func(row apitype.Activity) bool {
 		return row.Tool == selfCheckName && row.Outcome == string(fault.InvalidArgument) && row.At.After(since.Add(-time.Second))
 	}) {

@@ -20,6 +20,7 @@ var All = sync.OnceValue(func() []*Tool {
 		browserSnapshot(),
 		browserAction(),
 		terminalRun(), tailLogs(), filesList(), filesRead(), filesWrite(),
+		taskList(), taskGet(), taskStart(), taskFinish(), askOwner(),
 		controlRelease(),
 		computerSelfCheck(),
 	}
