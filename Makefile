@@ -11,6 +11,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
 # Tests contact no image registry unless this names one.
 TEST_ENV := COMPUTER_MCP_BASE_IMAGE="$${COMPUTER_MCP_BASE_IMAGE:-bootstrap}"
 BUILD := go build -trimpath -ldflags='-s -w'
+CONSOLE := host/console/bundle/main.js
 
 .PHONY: run build install deps test lint bench clean
 .NOTPARALLEL:
@@ -24,8 +25,14 @@ run:
 ## build: bin/computer-mcp for this machine, and bin/computer-guestagent for the engine
 build:
 	@scripts/deps.sh build
+	@$(MAKE) --no-print-directory --silent $(CONSOLE)
 	$(BUILD) -o bin/ ./host/cmd/computer-mcp
 	GOOS=linux GOARCH=$(GUEST_ARCH) $(BUILD) -o bin/ ./guestagent/cmd/computer-guestagent
+
+# Folders count as sources, so that a deleted file is noticed.
+$(CONSOLE): $(shell find host/console/src) package.json package-lock.json tsconfig.json
+	rm -f $(@D)/*
+	npm run --silent bundle
 
 ## install: both binaries into PREFIX/bin
 install: build
@@ -60,4 +67,4 @@ bench:
 
 ## clean: remove what make built or fetched; computers and images stay
 clean:
-	rm -rf bin .tools node_modules
+	rm -rf bin .tools node_modules host/console/bundle/*

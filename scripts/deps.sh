@@ -39,6 +39,8 @@ need_bootstrap() {
 
 list_needs() {
 	need go golang-go "builds both binaries"
+	need node nodejs "runs the console's bundler, Biome and the TypeScript compiler"
+	need npm npm "installs them"
 	if wants run; then
 		if [[ $OSTYPE != linux* ]]; then
 			need docker "Docker Desktop" "runs computers"
@@ -59,8 +61,6 @@ list_needs() {
 		need python3 python3 "the programs that they run"
 	fi
 	if wants lint; then
-		need node nodejs "runs Biome and the TypeScript compiler"
-		need npm npm "installs them"
 		need shellcheck shellcheck "lints the shell scripts"
 	fi
 }
@@ -103,9 +103,9 @@ install_node_modules() {
 list_needs
 install_packages
 check_go
+install_node_modules
 if wants lint; then
 	install_linters
-	install_node_modules
 fi
 if wants test && ((EUID != 0)); then
 	say "The tests start their private Docker engine with sudo."
