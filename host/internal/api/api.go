@@ -49,6 +49,7 @@ func New(o Options) *Server {
 
 	s.daemonRoutes()
 	s.signInRoutes()
+	s.consoleRoutes()
 	s.computerRoutes()
 	s.connectionRoutes()
 	s.toolRoutes()

@@ -14,7 +14,7 @@ import (
 
 // pagePolicy lets a page run only the bundle, and talk only to the daemon. With no trusted type allowed,
 // no string can become markup or script. Styles may be inline because xterm.js writes its own.
-const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob:; media-src 'self' blob:; " +
+const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; media-src 'self' blob:; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 // consoleRoutes serves the console's own files. They hold no data, so they need no credential.

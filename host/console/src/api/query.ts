@@ -26,7 +26,8 @@ export function useQuery<T>(path: string | undefined, topics: string[] = []): Lo
     if (!query) return;
     query.reload();
     return onChange((changes) => {
-      if (!changes || changes.some((change) => watched.split(",").includes(change.topic) && query.concerns(change.computerId))) query.reload();
+      if (!changes || changes.some((change) => watched.split(",").includes(change.topic) && query.concerns(change.computerId)))
+        query.reload();
     });
   }, [query, watched]);
   return query ?? { reload() {} };

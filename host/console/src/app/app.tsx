@@ -24,7 +24,8 @@ function Console() {
   const { data: computers, error } = useQuery<Computer[]>("/v1/computers", ["computers", "lease"]);
   const [, area, name, path = ""] = address.value.pathname.split("/");
   const named = area === "c" ? computers?.find((c) => c.name === name) : undefined;
-  const current = named ?? computers?.find((c) => c.name === sessionStorage.getItem("computer")) ?? computers?.find((c) => c.default) ?? computers?.[0];
+  const current =
+    named ?? computers?.find((c) => c.name === sessionStorage.getItem("computer")) ?? computers?.find((c) => c.default) ?? computers?.[0];
   const page = named && pages.find((p) => p.path === path);
 
   useEffect(() => {

@@ -24,7 +24,11 @@ export function ComputersPage({ computers }: { computers: Computer[] }) {
     </Button>
   );
   return (
-    <Page title="Computers" lead="Each is a Linux desktop with its own files, browser and connections." actions={computers.length > 0 && create}>
+    <Page
+      title="Computers"
+      lead="Each is a Linux desktop with its own files, browser and connections."
+      actions={computers.length > 0 && create}
+    >
       {computers.length === 0 ? (
         <Empty icon="screen" title="No computers yet" text="Create one here, or run `computer-mcp init` in a terminal.">
           {create}
@@ -113,7 +117,13 @@ function Delete({ computer }: { computer: Computer }) {
     <FormDialog title={`Delete ${computer.name}?`} submit="Delete computer" kind="danger" onSubmit={submit}>
       <p class="muted">Its files, browser logins, tasks and connections are deleted with it. This cannot be undone.</p>
       <Field label="Type its name to confirm">
-        <input required pattern={computer.name.replaceAll(".", "\\.")} title={computer.name} placeholder={computer.name} spellcheck={false} />
+        <input
+          required
+          pattern={computer.name.replaceAll(".", "\\.")}
+          title={computer.name}
+          placeholder={computer.name}
+          spellcheck={false}
+        />
       </Field>
     </FormDialog>
   );

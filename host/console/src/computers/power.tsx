@@ -59,7 +59,11 @@ export function PowerState({ computer }: { computer: Computer }) {
   );
   if (computer.state === "starting") {
     return (
-      <Empty icon="spinner" title={`Starting ${computer.name}`} text="This takes a moment, or a few minutes when its image has to be built.">
+      <Empty
+        icon="spinner"
+        title={`Starting ${computer.name}`}
+        text="This takes a moment, or a few minutes when its image has to be built."
+      >
         {log}
       </Empty>
     );
@@ -69,7 +73,9 @@ export function PowerState({ computer }: { computer: Computer }) {
     <Empty
       icon={stopped ? "power" : "alert"}
       title={`${computer.name} ${stopped ? "is stopped" : "does not answer"}`}
-      text={stopped ? "Its files and its browser's logins are kept. Start it to go on." : "Its files are kept. A restart may bring it back."}
+      text={
+        stopped ? "Its files and its browser's logins are kept. Start it to go on." : "Its files are kept. A restart may bring it back."
+      }
     >
       <Button kind="primary" icon={stopped ? "play" : "refresh"} onClick={() => power(computer, stopped ? "start" : "restart")}>
         {stopped ? "Start" : "Restart"}

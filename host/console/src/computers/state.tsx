@@ -14,4 +14,6 @@ export function stateLabel({ state, lease }: Computer): string {
   return lease.owner ? "You have control" : `${lease.holder} has control`;
 }
 
-export const StateDot = ({ computer }: { computer: Computer }) => <Dot tone={states[computer.state].tone} pulse={computer.state === "starting"} />;
+export const StateDot = ({ computer }: { computer: Computer }) => (
+  <Dot tone={states[computer.state].tone} pulse={computer.state === "starting"} />
+);

@@ -11,4 +11,6 @@ export function Badge({ tone = "neutral", children }: { tone?: Tone; children: C
   );
 }
 
-export const Dot = ({ tone, pulse }: { tone: Tone; pulse?: boolean }) => <span class="dot" data-tone={tone} data-pulse={pulse || undefined} />;
+export const Dot = ({ tone, pulse }: { tone: Tone; pulse?: boolean }) => (
+  <span class="dot" data-tone={tone} data-pulse={pulse || undefined} />
+);

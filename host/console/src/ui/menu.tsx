@@ -21,7 +21,8 @@ export function Menu({ label, face, class: look = "button", children }: Props) {
   function toggle(opening: boolean) {
     const box = button.current?.getBoundingClientRect();
     if (!opening || !box) return setPlace(undefined);
-    const vertical: Record<string, number> = box.bottom > innerHeight * 0.65 ? { bottom: innerHeight - box.top + 4 } : { top: box.bottom + 4 };
+    const vertical: Record<string, number> =
+      box.bottom > innerHeight * 0.65 ? { bottom: innerHeight - box.top + 4 } : { top: box.bottom + 4 };
     setPlace({ ...vertical, ...(face ? { left: box.left, minWidth: box.width } : { right: Math.max(8, innerWidth - box.right) }) });
   }
 
