@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 	"unicode/utf8"
 
@@ -61,7 +62,9 @@ func (w *workspace) read(request wire.ReadRequest) (wire.Content, error) {
 		return content, fault.New(fault.InvalidArgument, "offset %d is outside %s, which has %d bytes", request.Offset, content.Path, info.Size()).
 			Try("The offset counts bytes. Start at 0 and follow nextOffset.")
 	case request.Encoding == "" && isImage(file):
-		return content, picture(file, &content)
+		err := picture(file, &content)
+		content.MimeType = http.DetectContentType(content.Data)
+		return content, err
 	}
 	limit := min(cmp.Or(max(0, request.Limit), limits.TextBytes), limits.TextBytes)
 	// The extra bytes let a page hold a whole character, however small the limit.

@@ -85,6 +85,7 @@ type Content struct {
 	Offset     int64   `json:"offset,omitempty"`
 	Truncated  bool    `json:"truncated,omitempty"`
 	NextOffset int64   `json:"nextOffset,omitempty"`
+	MimeType   string  `json:"mimeType,omitempty"`
 	// Width and Height are those of the picture as sent, and Original the file's if it was scaled down.
 	Width    int   `json:"width,omitempty"`
 	Height   int   `json:"height,omitempty"`

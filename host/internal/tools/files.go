@@ -1,15 +1,9 @@
 package tools
 
 import (
-	"bytes"
 	"context"
-	"image"
-	_ "image/jpeg" // A guest's picture comes in either format.
-	_ "image/png"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
-	"github.com/computer-mcp/computer-mcp/shared/fault"
-	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
@@ -32,11 +26,9 @@ func filesRead() *Tool {
 		if len(content.Data) == 0 {
 			return Result{Value: content}, nil
 		}
-		config, format, err := image.DecodeConfig(bytes.NewReader(content.Data))
-		if err != nil || len(content.Data) > limits.ImageBytes || max(config.Width, config.Height) > limits.ImageEdge {
-			return Result{}, fault.New(fault.Internal, "the computer sent an image that is damaged or too large").Try("Run `computer-mcp restart`.")
-		}
-		return Result{Value: content, Images: []Image{{MimeType: "image/" + format, Data: content.Data}}}, nil
+		size := wire.Size{Width: content.Width, Height: content.Height}
+		images, err := new(shown).show(wire.Image{Blob: content.Blob, Size: size, Type: content.MimeType})
+		return Result{Value: content, Images: images}, err
 	})
 }
 
