@@ -99,6 +99,7 @@ func prepare() (*desktop, error) {
 	}
 	both := io.MultiWriter(desktopLog, os.Stderr)
 	log.SetOutput(both)
+	log.Printf("starting the desktop at %dx%d", settings.Screen.Width, settings.Screen.Height)
 	if d.discard, err = os.OpenFile(os.DevNull, os.O_RDWR, 0); err != nil {
 		return nil, err
 	}
