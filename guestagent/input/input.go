@@ -33,6 +33,9 @@ const (
 
 // Device is the display's pointer and keyboard. Callers take turns, except that Release and Pointer may be called at any time.
 type Device struct {
+	// Moved, if set before first use, is called after each move of the pointer.
+	Moved func()
+
 	x     *x11.Conn
 	locks locks
 	pings atomic.Uint32
@@ -104,6 +107,9 @@ func (d *Device) Pointer() (wire.Point, error) {
 // Move puts the pointer at a point.
 func (d *Device) Move(to wire.Point) {
 	xtest.FakeInput(d.x.Conn, xproto.MotionNotify, 0, 0, d.x.Root, int16(to.X), int16(to.Y), 0)
+	if d.Moved != nil {
+		d.Moved()
+	}
 }
 
 // SetButton presses or releases a button.

@@ -22,5 +22,6 @@ func (w *worker) wire(ctx context.Context) error {
 		return err
 	}
 	w.wireReading(ctx, b, writer)
+	b.Clicked = w.wireLive().Cursor.Clicked
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/computer-mcp/computer-mcp/host/internal/gate"
+	"github.com/computer-mcp/computer-mcp/host/internal/live"
+	"github.com/computer-mcp/computer-mcp/host/internal/recording"
 	"github.com/computer-mcp/computer-mcp/host/internal/signin"
 	"github.com/computer-mcp/computer-mcp/host/internal/version"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
@@ -21,7 +23,9 @@ import (
 // Options is what the API serves.
 type Options struct {
 	*gate.Gate
-	Desk *signin.Desk
+	Desk       *signin.Desk
+	Viewers    *live.Hub
+	Recordings *recording.Library
 	// Port is the console's port on 127.0.0.1.
 	Port int
 	// Executable is the path of the binary that clients' configurations run.
@@ -59,6 +63,8 @@ func New(o Options) *Server {
 	s.fileRoutes()
 	s.processRoutes()
 	s.logRoutes()
+	s.screenRoutes()
+	s.recordingRoutes()
 
 	s.mux.HandleFunc("/v1/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, fault.New(fault.NotFound, "there is no route %s %.200s", r.Method, r.URL.Path).Try("GET /v1/openapi.json describes the routes."))

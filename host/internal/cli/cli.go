@@ -54,7 +54,7 @@ func (a *app) root() *cobra.Command {
 	)
 	section("Inside a computer",
 		a.openCommand(),
-		a.callCommand(), a.execCommand(), a.cpCommand(), a.logsCommand(),
+		a.callCommand(), a.execCommand(), a.cpCommand(), a.logsCommand(), a.recordCommand(),
 	)
 	section("Agents",
 		a.connectionCommand(), a.checkCommand(), a.mcpCommand(),

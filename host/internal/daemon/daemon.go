@@ -14,6 +14,8 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/api"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/gate"
+	"github.com/computer-mcp/computer-mcp/host/internal/live"
+	"github.com/computer-mcp/computer-mcp/host/internal/recording"
 	"github.com/computer-mcp/computer-mcp/host/internal/signin"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
 	"github.com/computer-mcp/computer-mcp/host/internal/version"
@@ -62,11 +64,13 @@ func Run(ctx context.Context, dir catalog.Dir, ready func()) error {
 	if err != nil {
 		return err
 	}
+	port := live.Share(console)
 	routes := api.New(api.Options{
 		Gate: &gate.Gate{Services: services}, Desk: signin.New(db),
+		Viewers: live.NewHub(port), Recordings: &recording.Library{Dir: dir, Events: services.Events, Holds: services.Holds},
 		Port: console.Addr().(*net.TCPAddr).Port, Executable: executable, Shutdown: shutdown,
 	})
-	stopSocket, stopConsole := serve(ctx, socket, routes.Socket()), serve(ctx, console, routes.Console())
+	stopSocket, stopConsole := serve(ctx, socket, routes.Socket()), serve(ctx, port, routes.Console())
 	log.Printf("version %s serves %s, with the console on %s", version.Number, dir, console.Addr())
 	ready()
 	for _, c := range services.Computers.List() {
