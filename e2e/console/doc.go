@@ -1,0 +1,2 @@
+// Package console tests the owner console in a real Chromium.
+package console
