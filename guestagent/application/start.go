@@ -66,7 +66,7 @@ func (s *start) window(windows []wire.Window) int {
 		return i
 	}
 	s.handedOver = true
-	if i := slices.IndexFunc(windows, func(w wire.Window) bool { return earlier(w) < 0 && s.sameProgram(w) }); i >= 0 {
+	if i := slices.IndexFunc(windows, func(w wire.Window) bool { return earlier(w) < 0 && s.mayServe(w) }); i >= 0 {
 		s.handedOver = s.exited() || slices.ContainsFunc(s.before, func(old wire.Window) bool { return old.PID == windows[i].PID })
 		return i
 	}
@@ -75,7 +75,7 @@ func (s *start) window(windows []wire.Window) int {
 	}
 	if i := slices.IndexFunc(windows, func(w wire.Window) bool {
 		old := earlier(w)
-		return old >= 0 && s.sameProgram(w) && (w.Title != s.before[old].Title || (w.Active && !s.before[old].Active))
+		return old >= 0 && s.mayServe(w) && (w.Title != s.before[old].Title || (w.Active && !s.before[old].Active))
 	}); i >= 0 {
 		return i
 	}
@@ -93,6 +93,11 @@ func (s *start) started(pid int) bool {
 	}
 	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
 	return bytes.Contains(environment, []byte(s.mark))
+}
+
+// mayServe reports whether the window could be showing what the program was asked for. One that opens files passes them to any other.
+func (s *start) mayServe(w wire.Window) bool {
+	return s.sameProgram(w) || slices.Contains([]string{"xdg-open", "gio", "gtk-launch"}, filepath.Base(s.command))
 }
 
 // sameProgram reports whether the window belongs to another instance of the program.
