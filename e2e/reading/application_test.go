@@ -20,7 +20,7 @@ func TestOpenedWithItsWindow(t *testing.T) {
 		}
 		d.has(o.Note, "already running")
 	}
-	if w := d.open("sh", "-c", "setsid xterm -T Detached & exit"); w.Title != "Detached" {
+	if w := d.open("sh", "-c", "setsid xterm -T Detached -e sleep 600 & exit"); w.Title != "Detached" {
 		t.Errorf("a launcher's window was missed: %+v", w)
 	}
 }
@@ -41,7 +41,7 @@ func TestOpenURL(t *testing.T) {
 
 func TestCrashed(t *testing.T) {
 	d := sit(t)
-	o := d.start("python3", "-c", "print('starting', flush=True); import sys; sys.stderr.write('x' * 100000); import nosuchmodule")
+	o := d.start("python3", "-c", "print('start' + 'ing', flush=True); import sys; sys.stderr.write('x' * 100000); import nosuchmodule")
 	if o.Outcome != "crashed" || o.ExitCode == nil || *o.ExitCode != 1 || len(o.Stderr) > 5000 || o.Log != "python3" {
 		t.Errorf("%.300v", o)
 	}

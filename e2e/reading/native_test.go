@@ -85,6 +85,9 @@ func TestFormFieldsAndStates(t *testing.T) {
 	outline := d.read(nil)
 	d.has(outline, `textbox "Passphrase" password`, `textbox "Code"`, `spinbutton "Amount" = "7"`, `combobox "Colour" = "Red"`,
 		`columnheader "In stock"`, `cell "Part 1"`, "checkbox checked", "of 2000")
+	if strings.Index(outline, "Full name") > strings.Index(outline, "Amount") {
+		t.Errorf("the fields are not in reading order:\n%s", outline)
+	}
 	d.lacks(outline, `text "Full name`, "Option 40", "Part 100", "Green")
 
 	const canary = "canary-4417-secret"

@@ -53,24 +53,37 @@ func TestSelfCheckRestartsWhatIsBroken(t *testing.T) {
 	d.openForm()
 	d.find(`textbox "Full name"`)
 	d.read(args{"source": "ocr"})
-	// The guest's own programs, in its own process namespace.
-	m.Sh(t, `kill -STOP $(pidof openbox at-spi2-registryd tesseract) $(pgrep -o -x chromium)`)
+	// All of these are the guest's own programs. The window manager hangs on a configuration that is a pipe.
+	m.Sh(t, `kill -STOP $(pidof at-spi2-registryd tesseract) $(pgrep -o -x chromium)
+		mkdir -p ~/.config/openbox && cd ~/.config/openbox && mkfifo rc.xml && kill -USR2 $(pidof openbox)
+		exec 3>rc.xml; rm rc.xml; sleep 600 >/dev/null 2>&1 &`)
+	m.Must(t, "exec", "--", "python3", "-c", holdControl)
 	result, checks := d.selfCheck()
-	for _, name := range []string{"windows", "accessibility", "ocr", "browser"} {
+	for _, name := range []string{"input", "windows", "accessibility", "ocr", "browser"} {
 		if c := checks[name]; c.Status != "repaired" || c.Action == "" || result != "repaired" {
-			t.Errorf("%s: %+v", result, c)
+			t.Errorf("%s: %s: %+v", name, result, c)
 		}
 	}
 	d.act(args{"action": "focus_window", "window": "Order form"})
-	d.click(`checkbox "I agree"`)
-	d.find(`checkbox "I agree" focused checked`)
+	d.act(args{"action": "type", "ref": d.find(`textbox "Full name"`).ref, "text": "Ada"})
+	d.find(`textbox "Full name" = "Ada"`)
 
-	m.Sh(t, `kill -STOP $(pidof Xvfb)`)
-	m.Must(t, "exec", "--root", "--", "sh", "-c", "rm /usr/share/tesseract-ocr/*/tessdata/eng.traineddata")
-	m.Sh(t, `kill $(pidof tesseract)`)
+	m.Sh(t, `kill -STOP $(pgrep -f 'config-file=.*[a]ccessibility')`)
+	m.Must(t, "exec", "--root", "--", "sh", "-c", "rm /usr/share/tesseract-ocr/*/tessdata/ara.traineddata")
 	result, checks = d.selfCheck()
-	d.has(checks["capture"].Action, "resumed Xvfb")
-	if c := checks["ocr"]; result != "failed" || checks["capture"].Status != "repaired" || c.Status != "failed" || c.Fix == "" {
+	d.has(checks["accessibility"].Action, "resumed dbus-daemon")
+	d.has(checks["ocr"].Fix, "--apt tesseract-ocr-ara")
+	if result != "failed" || checks["accessibility"].Status != "repaired" || checks["ocr"].Status != "failed" {
 		t.Errorf("%s: %+v", result, checks)
 	}
 }
+
+// holdControl presses Control behind the agent's back, and leaves it down.
+const holdControl = `
+import ctypes
+x, test = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXtst.so.6")
+x.XOpenDisplay.restype = ctypes.c_void_p
+display = ctypes.c_void_p(x.XOpenDisplay(None))
+test.XTestFakeKeyEvent(display, x.XKeysymToKeycode(display, 0xffe3), 1, 0)
+x.XSync(display, 0)
+`

@@ -160,14 +160,17 @@ func (c *Client) with(ctx context.Context, pid int, fn func(root object) error) 
 		}
 		conn := app.connection(bounded, bus)
 		// Closing also frees a write that is stuck because nobody reads.
-		stop := context.AfterFunc(bounded, func() { _ = conn.Close() })
+		closing := time.AfterFunc(limits.NativeAnswer, func() { _ = conn.Close() })
 		err := fn(object{bounded, conn, address{app.name, rootPath}})
-		stop()
+		closing.Stop()
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if app.frozen.Store(bounded.Err() != nil); bounded.Err() != nil {
 			return ErrFrozen
+		}
+		if !conn.Connected() { // It has quit, and what was read is only a part.
+			return ErrNoTree
 		}
 		if !errors.Is(err, ErrNoTree) { // A process with two toolkits is on the bus twice.
 			return err

@@ -6,7 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
-"unicode/utf8"
+	"unicode/utf8"
 )
 
 // How far from a field, in pixels, a person still takes a label to be its own.

@@ -33,30 +33,49 @@ func scrollBars(o object) {
 		}
 		pane = pane.parent()
 	}
-	view, box := pane.extents(), o.extents()
+	view := pane.extents()
 	if view.Empty() {
 		return
 	}
 	for _, bar := range pane.children() {
-		if bar.role() != roleScrollBar {
-			continue
+		if bar.role() == roleScrollBar {
+			scrollBar(bar, o, view)
 		}
-		value, end := property[float64](bar, "Value.CurrentValue"), property[float64](bar, "Value.MaximumValue")
-		away := middle(box).Sub(middle(view))
-		switch isVertical := bar.states().has(vertical); {
-		case box.Empty() && isVertical && o.role() == roleCell:
-			value = end * depthInTable(o)
-		case box.Empty():
-		case isVertical:
-			value += float64(away.Y)
-		case box.Min.X < view.Min.X || box.Max.X > view.Max.X:
-			value += float64(away.X)
-		}
-		bar.invoke("org.freedesktop.DBus.Properties.Set", prefix+"Value", "CurrentValue", dbus.MakeVariant(min(max(value, 0), end)))
 	}
 }
 
-// depthInTable is how far down its table a cell is, from 0 to 1. A cell that is out of view has no box to go by.
+// scrollBar brings o to the middle of view along one bar. What is out of view has no box to go by, so the bar is
+// tried a page at a time, and put back if o never shows.
+func scrollBar(bar, o object, view image.Rectangle) {
+	const mostPages = 200
+	start, end := property[float64](bar, "Value.CurrentValue"), property[float64](bar, "Value.MaximumValue")
+	set := func(value float64) float64 {
+		value = min(max(value, 0), end)
+		bar.invoke("org.freedesktop.DBus.Properties.Set", prefix+"Value", "CurrentValue", dbus.MakeVariant(value))
+		return value
+	}
+	isVertical := bar.states().has(vertical)
+	value, box, page := start, o.extents(), float64(view.Dx())
+	if isVertical {
+		page = float64(view.Dy())
+	}
+	if box.Empty() && isVertical && o.role() == roleCell {
+		value, box = set(end*depthInTable(o)), o.extents()
+	}
+	for i := 0.0; box.Empty() && i < mostPages && (i-1)*page < end; i++ {
+		value, box = set(i*page), o.extents()
+	}
+	switch away := middle(box).Sub(middle(view)); {
+	case box.Empty():
+		set(start)
+	case isVertical:
+		set(value + float64(away.Y))
+	case !box.Overlaps(image.Rect(view.Min.X, box.Min.Y, view.Max.X, box.Max.Y)):
+		set(value + float64(away.X))
+	}
+}
+
+// depthInTable is how far down its table a cell is, from 0 to 1.
 func depthInTable(cell object) float64 {
 	table := cell.parent()
 	row := call[int32](table, "Table.GetRowAtIndex", call[int32](cell, "Accessible.GetIndexInParent"))

@@ -22,6 +22,8 @@ const (
 	roleCell       role = 56
 	roleTerminal   role = 60
 	roleTreeTable  role = 66
+	roleViewport   role = 68
+	roleRow        role = 90
 )
 
 // kind says how the objects of a role are read.
@@ -56,7 +58,7 @@ var roles = [...]roleInfo{
 	roleTerminal: {"terminal", field}, 61: {"textbox", field}, 62: {"button", control}, 63: {"toolbar", group},
 	64: {"tooltip", group}, 65: {"tree", group}, roleTreeTable: {"table", group}, 67: {"canvas", picture},
 	73: {"paragraph", field}, 77: {"textbox", field}, 79: {"textbox", field}, 80: {"img", picture}, 81: {"text", words},
-	83: {"heading", field}, 88: {"link", control}, 90: {"row", group}, 91: {"treeitem", control}, 98: {"listbox", group},
+	83: {"heading", field}, 88: {"link", control}, roleRow: {"row", group}, 91: {"treeitem", control}, 98: {"listbox", group},
 	101: {"alert", group}, 102: {"alert", group}, 103: {"meter", gauge}, 107: {"video", picture}, 116: {"text", words},
 	129: {"button", control}, 130: {"switch", control},
 }

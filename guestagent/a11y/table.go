@@ -3,14 +3,11 @@ package a11y
 import (
 	"fmt"
 	"image"
-"strings"
+	"strings"
 )
 
-const (
-	roleRow role = 90
-	// widestTable is more columns than a screen can show.
-	widestTable = 64
-)
+// widestTable is more columns than a screen can show.
+const widestTable = 64
 
 // readTable reads the header and the rows in view. A table makes an object for each cell that it is asked about,
 // so listing its children would take seconds in a large folder.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
@@ -68,7 +69,8 @@ func walk(o object, p place) *node {
 		return nil
 	}
 	n := &node{address: o.address, states: o.states(), inMenu: p.inMenu}
-	if !n.states.has(showing) {
+	// Once it has been scrolled, GTK's viewport denies that it is showing.
+	if !n.states.has(showing) && (p.parent != roleScrollPane || o.role() != roleViewport) {
 		return nil
 	}
 	if n.role = o.role(); n.role == roleScrollBar || n.role == roleSeparator {
@@ -78,7 +80,9 @@ func walk(o object, p place) *node {
 	if (n.role == roleMenu && !isTitle) || n.role == rolePopupMenu {
 		p.clip, n.inMenu = everywhere, true
 	}
-	if n.box = p.clip; n.role != roleFiller { // Asking costs the application a round trip to the X server.
+	// A box's own extents would cost the application a round trip to the X server, and a viewport's are wrong.
+	measured := n.role != roleFiller && n.role != roleViewport
+	if n.box = p.clip; measured {
 		n.box = o.extents().Intersect(p.clip)
 	}
 	if n.box.Empty() && n.role != rolePageTab { // A lone page has no tab to see.
@@ -97,8 +101,40 @@ func walk(o object, p place) *node {
 	case n.role == rolePageTab: // Its page lies outside it.
 		inner.clip = p.clip
 	}
-	n.children = walkAll(o.children(), inner)
+	children := o.children()
+	if n.role == roleScrollPane {
+		inner.clip = besideBars(inner.clip, children)
+	}
+	n.children = walkAll(children, inner)
+	if n.role.info().kind == layout { // A grid lists its children in the order that they were added, or the reverse.
+		element.SortInRows(n.children, func(child *node) image.Rectangle { return child.box })
+	}
+	if !measured {
+		n.box = image.Rectangle{}
+		for _, child := range n.children {
+			n.box = n.box.Union(child.box)
+		}
+	}
 	return n
+}
+
+// besideBars returns what a pane's scroll bars leave of it: a click on a bar never reaches what lies under it.
+func besideBars(pane image.Rectangle, children []object) image.Rectangle {
+	for _, child := range children {
+		if child.role() != roleScrollBar {
+			continue
+		}
+		switch bar := child.extents().Intersect(pane); {
+		case bar.Empty():
+		case bar.Dx() > bar.Dy():
+			pane.Max.Y = bar.Min.Y
+		case bar.Min.X == pane.Min.X:
+			pane.Min.X = bar.Max.X
+		default:
+			pane.Max.X = bar.Min.X
+		}
+	}
+	return pane
 }
 
 // describe reads the node's name and value.

@@ -13,6 +13,9 @@ import (
 // Check draws a line of light text on dark and reads it, past the memory of earlier readings.
 func (e *Engine) Check(ctx context.Context) error {
 	const sample = "read this line"
+	e.mu.Lock()
+	e.installed = nil
+	e.mu.Unlock()
 	if _, err := e.Languages(ctx, defaultLanguages()); err != nil {
 		return err
 	}

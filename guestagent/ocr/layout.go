@@ -60,10 +60,11 @@ func findGlyphs(img *image.RGBA) (glyphs []shape) {
 	return glyphs
 }
 
-// isRule reports whether s is a separator, an underline or a text caret.
+// isRule reports whether s is a separator, an underline, a text caret or a terminal's cursor.
 func isRule(s shape) bool {
 	w, h := s.box.Dx(), s.box.Dy()
-	return (h <= 4 && w > 24) || (w <= 3 && h > 15 && s.ink >= w*h-2)
+	return (h <= 4 && w > 24) || (w <= 3 && h > 15 && s.ink >= w*h-2) ||
+		(w >= 7 && h >= 13 && 2*h <= 5*w && s.lids == 2 && s.rim == s.ink)
 }
 
 // isBorder reports whether s is the frame of a control: an empty square, or a loop around other shapes.

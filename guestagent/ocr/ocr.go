@@ -3,7 +3,6 @@
 package ocr
 
 import (
-	"cmp"
 	"context"
 	"hash/maphash"
 	"image"
@@ -12,8 +11,11 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/computer-mcp/computer-mcp/guestagent/element"
 )
 
 const (
@@ -115,7 +117,7 @@ func (e *Engine) Read(ctx context.Context, img *image.RGBA, o Options) ([]Phrase
 	lines := slices.DeleteFunc(findLines(img, o.Skip), func(line image.Rectangle) bool {
 		return !o.Touching.Empty() && !line.Overlaps(o.Touching)
 	})
-	sortInRows(lines)
+	element.SortInRows(lines, func(line image.Rectangle) image.Rectangle { return line })
 	phrases := make([]Phrase, len(lines))
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), mostProcesses))
@@ -152,7 +154,8 @@ func (e *Engine) recognise(ctx context.Context, s strip, languages []string) (Ph
 		if err != nil {
 			return nil, err
 		}
-		if other.confidence() > best.confidence() {
+		// Tesseract can be sure of a letter or two, and pass over the rest of a word that is in another script.
+		if box := other.Box(); other.confidence() > best.confidence() && box.Dx() <= box.Dy()*(utf8.RuneCountInString(other.Text())+1) {
 			best = other
 		}
 	}
@@ -209,17 +212,4 @@ func (e *Engine) remember(key sight, phrase Phrase) {
 		e.recent, e.older = map[sight]Phrase{}, e.recent
 	}
 	e.recent[key] = phrase
-}
-
-// sortInRows orders boxes from top to bottom, and those that share a row from left to right.
-func sortInRows(boxes []image.Rectangle) {
-	slices.SortFunc(boxes, func(a, b image.Rectangle) int { return cmp.Compare(centre(a).Y, centre(b).Y) })
-	for len(boxes) > 0 {
-		n := 1
-		for n < len(boxes) && overlapY(boxes[0], boxes[n])*2 > min(boxes[0].Dy(), boxes[n].Dy()) {
-			n++
-		}
-		slices.SortFunc(boxes[:n], func(a, b image.Rectangle) int { return cmp.Compare(a.Min.X, b.Min.X) })
-		boxes = boxes[n:]
-	}
 }

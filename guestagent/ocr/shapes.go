@@ -16,7 +16,9 @@ type shape struct {
 	box image.Rectangle
 	// rim is how many of its pixels lie within two of the edge of its box, and ink how many it has.
 	rim, ink int
-	root     int32
+	// lids is how many of its top and bottom rows are solid.
+	lids int
+	root int32
 }
 
 // run is a stretch of outline pixels in one row, and a node of the union-find forest that joins them into shapes.
@@ -122,6 +124,9 @@ func (r runs) shapes() []shape {
 		s := &shapes[number[r.root(int32(i))]-1]
 		length := int(one.x1 - one.x0)
 		s.ink += length
+		if y := int(one.y); length >= s.box.Dx()-1 && (y == s.box.Min.Y || y == s.box.Max.Y-1) {
+			s.lids++
+		}
 		inner := image.Rectangle{Min: s.box.Min.Add(image.Pt(2, 2)), Max: s.box.Max.Sub(image.Pt(2, 2))}
 		s.rim += length - one.box().Intersect(inner).Dx()
 	}

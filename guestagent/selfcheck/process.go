@@ -27,7 +27,7 @@ func restart(action string, programs ...string) repair {
 	}
 }
 
-// resume continues those of the programs that have been stopped. Killing them would take every window along.
+// resume continues those of the programs that have been stopped. Killing a bus would cut off every application on it.
 func resume(programs ...string) repair {
 	return func(context.Context) (string, error) {
 		var resumed []string

@@ -3,6 +3,7 @@
 package selfcheck
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/guestagent/browser"
 	"github.com/computer-mcp/computer-mcp/guestagent/desktop"
 	"github.com/computer-mcp/computer-mcp/guestagent/ocr"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/link"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -20,6 +22,8 @@ import (
 
 const (
 	restartComputer = "The owner can run `computer-mcp restart`, which closes every window and keeps the files."
+	// startTime is how long a restarted part may go on failing.
+	startTime = 3 * time.Second
 	// retryEvery is the pause between trials of a part that is starting again.
 	retryEvery = 100 * time.Millisecond
 )
@@ -49,8 +53,8 @@ func (c *Checker) Serve(mux *link.Mux) { wire.SelfCheck.Handle(mux, c.run) }
 func (c *Checker) run(ctx context.Context, _ link.None) ([]wire.PartCheck, error) {
 	ctx, cancel := context.WithTimeout(ctx, limits.SelfCheck)
 	defer cancel()
-	// The rest needs the X server, so that is put right first.
-	results := []wire.PartCheck{part{"capture", c.tryCapture, []repair{resume("Xvfb")}}.check(ctx)}
+	// First, while nothing else here is drawing. It has no repair: a new X server would close every window.
+	results := []wire.PartCheck{part{"capture", c.tryCapture, nil}.check(ctx)}
 	parts := []part{
 		{"input", c.tryInput, []repair{c.releaseInput}},
 		{"windows", c.tryWindowManager, []repair{restart("restarted the window manager", "openbox")}},
@@ -72,7 +76,7 @@ func (p part) check(ctx context.Context) wire.PartCheck {
 	if err == nil {
 		return wire.PartCheck{Name: p.name, Status: wire.PartOK, Detail: detail}
 	}
-	result := wire.PartCheck{Name: p.name, Status: wire.PartFailed, Detail: err.Error(), Fix: restartComputer}
+	result := wire.PartCheck{Name: p.name, Status: wire.PartFailed, Detail: err.Error(), Fix: cmp.Or(fixOf(err), restartComputer)}
 	for _, repair := range p.repairs {
 		action, err := bounded(ctx, 3*limits.SelfCheckPart, repair)
 		if err != nil {
@@ -92,8 +96,16 @@ func (p part) check(ctx context.Context) wire.PartCheck {
 	return result
 }
 
+// fixOf returns the next step for a failure that no restart can cure, such as a missing package.
+func fixOf(err error) string {
+	if fault.Is(err, fault.NotFound) {
+		return fault.From(err).Hint
+	}
+	return ""
+}
+
 func (p part) recovers(ctx context.Context) bool {
-	for deadline := time.Now().Add(limits.SelfCheckPart); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(retryEvery) {
+	for deadline := time.Now().Add(startTime); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(retryEvery) {
 		if _, err := bounded(ctx, limits.SelfCheckPart, p.try); err == nil {
 			return true
 		}
