@@ -151,7 +151,7 @@ func notice(text string, depth int) element.Element {
 	return element.Element{Handle: element.Handle{Source: element.Page}, Role: "unread", Name: text, Depth: depth}
 }
 
-// parse reads the lines that serialise in script/walk.js writes.
+// parse reads the lines that serialise in script/lines.js writes.
 func (d *document) parse(lines string, at placement, depth int) []element.Element {
 	elements := make([]element.Element, 0, strings.Count(lines, "\n"))
 	for line := range strings.Lines(lines) {

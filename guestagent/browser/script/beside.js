@@ -8,10 +8,12 @@
 const maxLabel = 80;
 const reach = 30; // runs on either side of the field, in reading order
 
+// One range serves all: every range that exists slows each change to the document.
+const range = new Range();
+
 /** @param {Run} run */
 export function rectOfRun(run) {
   if (!run.rect) {
-    const range = new Range();
     range.setStart(run.first, 0);
     range.setEnd(run.last, run.last.length);
     run.rect = range.getBoundingClientRect();

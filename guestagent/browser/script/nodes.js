@@ -1,6 +1,6 @@
 // Ids of elements, and the tree as it is drawn: through shadow roots and slots.
 
-/** @typedef {Element & {computerId?: number, computerRoot?: ShadowRoot, computerListens?: boolean, computerSecret?: boolean}} Known */
+/** @typedef {Element & {computerId?: number, computerRoot?: ShadowRoot, computerListens?: boolean, computerSecret?: boolean, computerStyle?: CSSStyleDeclaration}} Known */
 
 /** @type {Map<number, Known>} */
 const byId = new Map();
@@ -15,6 +15,15 @@ export function idOf(element) {
   element.computerId ??= ++lastId;
   byId.set(element.computerId, element);
   return element.computerId;
+}
+
+/**
+ * A computed style is live, so one object serves for the element's life.
+ * @param {Known} element
+ */
+export function styleOf(element) {
+  element.computerStyle ??= getComputedStyle(element);
+  return element.computerStyle;
 }
 
 /** Lets go of removed elements. One that comes back keeps its id. */

@@ -3,7 +3,7 @@
 import { describe } from "./names.js";
 import { drawnParent, elementAt, elementOf, holds, idOf, queryDeep, Refusal } from "./nodes.js";
 import { isDisabled } from "./roles.js";
-import { intersect } from "./walk.js";
+import { intersect } from "./lines.js";
 
 /** @param {Element} element */
 function isShown(element) {

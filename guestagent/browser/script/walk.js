@@ -1,8 +1,9 @@
 // One pass over what a person can see of the document.
 
-import { labelBeside, rectOfRun } from "./beside.js";
+import { labelBeside } from "./beside.js";
+import { intersect, serialise, showing } from "./lines.js";
 import { ariaName, forgetLabels, givenName, hintOf, tidy } from "./names.js";
-import { ask, drawnChildren, focusedElement, idOf, prune, queryDeep, shadowOf } from "./nodes.js";
+import { ask, drawnChildren, focusedElement, idOf, prune, queryDeep, shadowOf, styleOf } from "./nodes.js";
 import { addressOf, cellRoles, contentOf, controlRoles, isEditingHost, roleOf, State, setOf, statesOf } from "./roles.js";
 import { isOneThing, maxText, place } from "./shape.js";
 
@@ -23,6 +24,8 @@ const undrawn = setOf("script style template noscript head meta link title datal
 const childless = setOf("input textarea select img iframe frame canvas video audio progress meter embed");
 const pictures = setOf("canvas img video embed");
 const fields = setOf("input select textarea");
+// What is taken out of the flow becomes a block, so these need no look at their position or overflow.
+const unconfined = setOf("inline contents table-row table-cell table-row-group");
 const nowhere = { left: 0, top: 0, right: 0, bottom: 0 };
 const drawn = { visibilityProperty: true, opacityProperty: true };
 
@@ -94,9 +97,11 @@ class Walk {
    * @param {boolean} shown
    */
   children(element, tag, into, scope, shown) {
-    const closed = tag === "details" && !element.hasAttribute("open");
-    const wordsShow = shown && !scope.mute && !closed;
-    if (tag === "slot" || shadowOf(element)) {
+    const wordsShow = shown && !scope.mute;
+    if (tag === "details" && !element.hasAttribute("open")) {
+      const summary = element.querySelector(":scope > summary");
+      if (summary) this.element(summary, into, scope);
+    } else if (tag === "slot" || shadowOf(element)) {
       for (const node of drawnChildren(element)) this.node(node, into, scope, wordsShow);
     } else {
       for (let node = element.firstChild; node; node = node.nextSibling) this.node(node, into, scope, wordsShow);
@@ -113,12 +118,12 @@ class Walk {
    */
   confine(element, style, outer) {
     const { position } = style;
-    const clips = style.overflow !== "visible" && element !== document.body && element !== document.documentElement;
+    const clips = style.overflowY !== "visible" && element !== document.body && element !== document.documentElement;
     if (position === "static" && !clips) return [outer.clip, outer];
     let own = position === "fixed" ? this.viewport : position === "absolute" ? outer.absoluteClip : outer.clip;
     let clip = own;
     const loose = position === "absolute" || position === "fixed";
-    if (own !== nowhere && (loose || clips) && style.display !== "contents" && style.display !== "inline") {
+    if (own !== nowhere && (loose || clips)) {
       const box = element.getBoundingClientRect();
       const parked = loose && (box.right + scrollX < -500 || box.bottom + scrollY < -500) && own === this.viewport;
       const squeezed = (box.width <= 1 && style.overflowX !== "visible") || (box.height <= 1 && style.overflowY !== "visible");
@@ -136,19 +141,16 @@ class Walk {
   element(element, into, outer) {
     const tag = element.localName;
     if (undrawn.has(tag) || --this.budget < 0) return;
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display } = style;
-    if (display === "none" || (display === "block" && element.getAttribute("hidden") === "until-found")) return;
+    if (display === "none" || display === "" || (display === "block" && style.contentVisibility === "hidden")) return;
     if (tag === "br") return this.endLine(into, outer.clip);
-    let [clip, scope] = this.confine(element, style, outer);
-    let shown = element.checkVisibility(drawn);
-    if (!shown) {
-      if (display !== "contents" && !element.checkVisibility()) return;
-      if (style.opacity === "0" && !fadesIn(element, style)) scope = { ...scope, faded: true };
-      // A transparent field lies over its own drawing: that is how checkboxes and file pickers are styled.
-      shown = style.visibility === "visible" && (!scope.faded || (fields.has(tag) && !outer.faded));
-    }
-    shown &&= clip !== nowhere;
+    let clip = outer.clip;
+    let scope = outer;
+    if (!unconfined.has(display)) [clip, scope] = this.confine(element, style, outer);
+    if (style.opacity === "0" && !fadesIn(element, style)) scope = { ...scope, faded: true };
+    // A transparent field lies over its own drawing: that is how checkboxes and file pickers are styled.
+    const shown = clip !== nowhere && style.visibility === "visible" && (!scope.faded || (fields.has(tag) && !outer.faded));
 
     let subject = element;
     if (tag === "label" && shown) {
@@ -252,50 +254,6 @@ function reactsToClicks(element, tag) {
   if (tag === "body" || tag === "html") return false;
   if (element.computerListens) return true;
   return element.hasAttributes() && (element.hasAttribute("onclick") || element.getAttribute("tabindex") === "0");
-}
-
-/**
- * @param {Clip} a
- * @param {Clip} b
- * @returns {Clip}
- */
-export function intersect(a, b) {
-  return {
-    left: Math.max(a.left, b.left),
-    top: Math.max(a.top, b.top),
-    right: Math.min(a.right, b.right),
-    bottom: Math.min(a.bottom, b.bottom),
-  };
-}
-
-/**
- * The part of a box that shows, as "x y width height"; empty if none does.
- * @param {Clip} box
- * @param {Clip} clip
- */
-function showing(box, clip) {
-  const { left, top, right, bottom } = intersect(box, clip);
-  if (right <= left || bottom <= top) return "";
-  return `${Math.round(left)} ${Math.round(top)} ${Math.ceil(right - left)} ${Math.ceil(bottom - top)}`;
-}
-
-/**
- * Writes an item a line, in fields that tabs separate: depth, id, role, states, box, name, value.
- * @param {Item[]} items
- * @param {number} depth
- * @param {boolean} measure
- * @returns {string}
- */
-function serialise(items, depth, measure) {
-  let out = "";
-  for (const { role, name, value, states, element, run, clip, children } of items) {
-    const rect = measure && (run ? rectOfRun(run) : element?.getBoundingClientRect());
-    const box = rect ? showing(rect, clip) : "";
-    const oneLine = value.replaceAll("\n", "\r");
-    out += `${depth}\t${element ? idOf(element) : 0}\t${role}\t${states}\t${box}\t${name}\t${oneLine}\n`;
-    if (children.length) out += serialise(children, depth + 1, measure && (box !== "" || role !== "row"));
-  }
-  return out;
 }
 
 /** @param {number} budget */
