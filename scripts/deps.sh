@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the given make targets (build, run, test, lint) lack, and nothing else.
+# Installs what the given make targets (build, run, test, lint, bench) lack, and nothing else.
 # Debian and Ubuntu get it by apt; any other system is told what is missing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -59,6 +59,9 @@ list_needs() {
 		need xterm xterm "a window to type into"
 		need chromium chromium "the browser that they drive"
 		need python3 python3 "the programs that they run"
+	fi
+	if wants bench; then
+		need ip iproute2 "gives a peer a network of its own, with only loopback"
 	fi
 	if wants lint; then
 		need shellcheck shellcheck "lints the shell scripts"

@@ -97,7 +97,7 @@ func (b *Browser) ensure(ctx context.Context) (in *instance, started bool, err e
 		Browser: b, process: process, root: process.Conn.Session(""), agent: script.Agent(channel), probe: script.Probe(channel),
 		changed: make(chan struct{}), sessions: map[string]*tab{},
 	}
-	in.jar = chromium.NewJar(in.root, b.config.Profile)
+	in.jar = chromium.NewJar(in.root, b.config.Profile, func() bool { return in.front() != nil })
 	go in.listen()
 	if err := in.begin(ctx); err != nil {
 		process.Stop(time.Second)

@@ -50,10 +50,14 @@ func explainRefusal(err error, name string) error {
 
 // patiently repeats attempt while it is refused for a reason that may pass.
 func patiently(ctx context.Context, patience time.Duration, attempt func() error) error {
-	for deadline := time.Now().Add(patience); ; {
+	for began, first := time.Now(), true; ; first = false {
 		err := attempt()
 		r, refused := errors.AsType[*refusal](err)
-		if !refused || r.Problem == "stale" || r.Problem == "invalid" || time.Now().After(deadline) {
+		if !refused || r.Problem == "stale" || r.Problem == "invalid" {
+			return err
+		}
+		// Movement ends by itself, however slow the machine is, so it is worth more patience than a cover.
+		if waited := time.Since(began); !first && waited > patience && (r.Problem != "moving" || waited > limits.BrowserAnswer/2) {
 			return err
 		}
 		if err := sleep(ctx, pollInterval); err != nil {

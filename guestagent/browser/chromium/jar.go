@@ -25,6 +25,7 @@ const (
 type Jar struct {
 	browser cdp.Session
 	path    string
+	open    func() bool
 	due     atomic.Bool
 
 	mu       sync.Mutex
@@ -32,9 +33,10 @@ type Jar struct {
 	saved    []byte
 }
 
-// NewJar returns the jar of a browser that has just started. It saves nothing before Restore.
-func NewJar(browser cdp.Session, profile string) *Jar {
-	return &Jar{browser: browser, path: filepath.Join(profile, "computer-cookies.json")}
+// NewJar returns the jar of a browser that has just started. It saves nothing before Restore, nor once open
+// says that the last window has closed, which is when Chromium deletes its session cookies.
+func NewJar(browser cdp.Session, profile string, open func() bool) *Jar {
+	return &Jar{browser: browser, open: open, path: filepath.Join(profile, "computer-cookies.json")}
 }
 
 // Restore gives the browser the cookies that were last saved.
@@ -76,7 +78,7 @@ func (j *Jar) Save() {
 	ctx, cancel := context.WithTimeout(context.Background(), saveTimeout)
 	defer cancel()
 	var reply struct{ Cookies json.RawMessage }
-	if !j.restored || j.browser.Call(ctx, "Storage.getCookies", nil, &reply) != nil || bytes.Equal(reply.Cookies, j.saved) {
+	if !j.restored || j.browser.Call(ctx, "Storage.getCookies", nil, &reply) != nil || !j.open() || bytes.Equal(reply.Cookies, j.saved) {
 		return
 	}
 	err := os.WriteFile(j.path+".new", reply.Cookies, 0o600)

@@ -200,7 +200,7 @@ export function guardClicks() {
 
 /** @param {number} id */
 export function hovered(id) {
-  return controlOf(elementOf(id)).matches(":hover");
+  return controlOf(elementOf(id)).matches(":is(:hover)"); // Without a doctype, a bare :hover matches only links.
 }
 
 /** @param {number} id */

@@ -80,7 +80,7 @@ func warnings(g wire.Greeting) []string {
 		found = append(found, fmt.Sprintf("This host does not enforce its %s limit. `computer-mcp doctor` says how to fix that.", strings.Join(missing, " or ")))
 	}
 	if !g.BrowserSandbox {
-		found = append(found, "Chromium's own sandbox is off, because this host does not let the computer make user namespaces.")
+		found = append(found, "The browser cannot start: its sandbox needs user namespaces, which this host does not let the computer make.")
 	}
 	return found
 }
