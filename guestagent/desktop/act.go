@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/computer-mcp/computer-mcp/guestagent/clip"
 	"github.com/computer-mcp/computer-mcp/guestagent/input"
 	"github.com/computer-mcp/computer-mcp/guestagent/settle"
 	"github.com/computer-mcp/computer-mcp/guestagent/window"
@@ -186,9 +187,9 @@ func (d *Desktop) readClipboard(ctx context.Context, effect *wire.Effect) error 
 	if !ok {
 		effect.Note = "The clipboard holds no text."
 	}
-	if runes := []rune(text[:min(len(text), 4*limits.ClipboardShownLength+1)]); len(runes) > limits.ClipboardShownLength {
-		effect.Note = fmt.Sprintf("The text is cut: the clipboard holds %d bytes. Paste it into an editor and save it to read the rest.", len(text))
-		text = string(runes[:limits.ClipboardShownLength])
+	if head := clip.Head([]byte(text), limits.ClipboardShownBytes); len(head) < len(text) {
+		effect.Note = fmt.Sprintf("The text is cut: the clipboard holds %d bytes. Save it all with terminal_run: xclip -o -selection clipboard > FILE", len(text))
+		text = string(head)
 	}
 	effect.Text = &text
 	return err

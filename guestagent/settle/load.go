@@ -12,6 +12,8 @@ import (
 // load measures the processes that can still change the screen in answer to an action:
 // the X server, the window manager, and the process trees that own windows.
 type load struct {
+	// elders are the processes that ran before the action. Any other may be a program that it started.
+	elders  family
 	members map[int]*member
 	// targets are the owners of the windows that had the keyboard at some time during the action.
 	targets map[int]bool
@@ -33,11 +35,14 @@ func (s *Settler) survey(l *load) {
 			owners[id] = window.OwnerOf(x, xproto.Window(id))
 		}
 	}
-	s.scanning.Lock()
-	children := s.family.scan()
-	s.scanning.Unlock()
-
-	roots := map[int]bool{server.PID(): true}
+	// A new process is read afresh each time, since a launcher leaves it to be adopted.
+	everyone, roots := l.elders.rescan(), map[int]bool{server.PID(): true}
+	for pid, parent := range everyone {
+		// It has no window yet. The agent itself starts the browser.
+		if _, old := l.elders[pid]; !old && (parent == 1 || parent == os.Getpid()) {
+			roots[pid] = true
+		}
+	}
 	for id, owner := range owners {
 		pid := owner.PID()
 		roots[pid] = true
@@ -46,10 +51,13 @@ func (s *Settler) survey(l *load) {
 	// The agent's own descendants are jobs, unless they own a window themselves.
 	delete(roots, os.Getpid())
 	delete(roots, 0)
+	children := everyone.children()
 	for root := range roots {
 		for _, pid := range tree(children, root) {
-			if l.members[pid] == nil {
+			if _, old := l.elders[pid]; l.members[pid] == nil && old {
 				l.members[pid] = &member{used: cpuTime(pid)}
+			} else if l.members[pid] == nil {
+				l.members[pid] = &member{target: true}
 			}
 			l.members[pid].target = l.members[pid].target || l.targets[root]
 		}

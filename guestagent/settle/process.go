@@ -99,24 +99,27 @@ func Asleep(pids ...int) bool {
 	return used() == before
 }
 
-// family remembers each process's parent, so that a scan reads only the processes that are new.
+// family is each process's parent. It is never changed once it has been made.
 type family map[int]int
 
-// scan brings the family up to date and returns each process's children.
-func (f family) scan() map[int][]int {
-	children, alive := map[int][]int{}, map[int]bool{}
+// rescan returns the family as it is now, reading only the processes that are new.
+func (f family) rescan() family {
+	now := make(family, len(f))
 	for _, pid := range entries("/proc") {
-		if _, known := f[pid]; !known {
+		parent, known := f[pid]
+		if !known {
 			p, _ := readProcess(procDir(pid))
-			f[pid] = p.parent
+			parent = p.parent
 		}
-		alive[pid] = true
-		children[f[pid]] = append(children[f[pid]], pid)
+		now[pid] = parent
 	}
-	for pid := range f {
-		if !alive[pid] {
-			delete(f, pid)
-		}
+	return now
+}
+
+func (f family) children() map[int][]int {
+	children := map[int][]int{}
+	for pid, parent := range f {
+		children[parent] = append(children[parent], pid)
 	}
 	return children
 }

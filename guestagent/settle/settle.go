@@ -6,7 +6,6 @@ import (
 	"context"
 	"image"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -40,9 +39,8 @@ type Settler struct {
 	screen  *screen.Screen
 	sources []Source
 
-	scanning sync.Mutex
-	family   family
-
+	// family is the processes as they were before the last action.
+	family atomic.Pointer[family]
 	// restless is set while waits end with the application still working. It may never stop,
 	// so the next waits are short until one sees it idle.
 	restless atomic.Bool
@@ -52,7 +50,9 @@ type Settler struct {
 
 // New returns a Settler for the desktop.
 func New(x *x11.Conn, s *screen.Screen) *Settler {
-	return &Settler{x: x, screen: s, family: family{}}
+	settler := &Settler{x: x, screen: s}
+	settler.family.Store(&family{})
+	return settler
 }
 
 // AddSource makes waits last while the source is busy. Call it before the first action.
@@ -87,11 +87,12 @@ func (s *Settler) Begin() (*Watch, error) {
 	if err != nil {
 		return nil, err
 	}
-	targets := map[int]bool{}
+	elders, targets := s.family.Load().rescan(), map[int]bool{}
+	s.family.Store(&elders)
 	if id := s.x.Property(s.x.Root, "_NET_ACTIVE_WINDOW").Word(); id != 0 {
 		targets[window.OwnerOf(s.x, xproto.Window(id)).PID()] = true
 	}
-	return &Watch{Before: before, settler: s, began: time.Now(), load: load{members: map[int]*member{}, targets: targets}}, nil
+	return &Watch{Before: before, settler: s, began: time.Now(), load: load{elders: elders, members: map[int]*member{}, targets: targets}}, nil
 }
 
 // Wait is called once the action's input has been sent, and returns when the desktop has answered it.
@@ -125,7 +126,8 @@ func (w *Watch) Wait(ctx context.Context) (Result, error) {
 				prepared = false
 			}
 		}
-		if p.sampled.Sub(surveyed) > surveyTime {
+		// What was busy may have started something, so look again halfway through each quiet spell.
+		if p.sampled.Sub(surveyed) > surveyTime || p.quiet >= quietTime/2 && p.sampled.Sub(surveyed) >= p.quiet {
 			s.survey(&w.load)
 			surveyed = p.sampled
 		}

@@ -15,8 +15,8 @@ const (
 	TypeCharacters = 100_000
 	// ClipboardBytes is the most text that can be put on the clipboard or read from it.
 	ClipboardBytes = 16 << 20
-	// ClipboardShownLength is the most clipboard text in a tool result, in characters. The rest is cut, and marked as cut.
-	ClipboardShownLength = 100_000
+	// ClipboardShownBytes is the most clipboard text in a tool result. The rest is cut, and marked as cut.
+	ClipboardShownBytes = 100_000
 	// BatchActions is the most actions in one batch.
 	BatchActions = 100
 	// SavedScreenshots is the most screenshots that a computer may have saved on the host.
