@@ -32,14 +32,18 @@ func (a *Agent) Windows(t testing.TB) []Window {
 func (m *Computer) Launch(t testing.TB, a *Agent, title, command string) (opened Window) {
 	t.Helper()
 	m.Must(t, "exec", "--", "sh", "-c", `setsid sh -c "$1" >/dev/null 2>&1 </dev/null &`, "launch", command)
-	Eventually(t, "the window "+title, func() bool {
+	inFront := func() bool {
 		for _, opened = range a.Windows(t) {
 			if opened.Active && strings.Contains(opened.Title, title) {
 				return true
 			}
 		}
 		return false
-	})
+	}
+	Eventually(t, "the window "+title, inFront)
+	// The window manager may still be placing it, so look again once the desktop has settled.
+	a.Must(t, "desktop_action", Args{"action": "wait", "ms": 0, "screenshot": false})
+	Eventually(t, "the window "+title, inFront)
 	t.Cleanup(func() {
 		m.Run("exec", "--", "sh", "-c", fmt.Sprintf("kill %d && timeout 20 tail -s 0.02 --pid %[1]d -f /dev/null", opened.PID))
 	})
