@@ -63,7 +63,7 @@ lint:
 ## bench: time the product beside its peers, through the interfaces that users call
 bench:
 	@scripts/deps.sh test bench
-	$(TEST_ENV) go test -trimpath -count 1 -p 1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 30x ./e2e/bench/...
+	$(TEST_ENV) go test -trimpath -count 1 -p 1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 1x ./e2e/bench/...
 
 ## clean: remove what make built or fetched; computers and images stay
 clean:

@@ -27,6 +27,7 @@ func BecomeWorker() (net.Listener, error) {
 		return nil, fmt.Errorf("become the desktop user: %w", err)
 	}
 	reserveThreads()
+	awaitPanel()
 	// FileListener's copy closes on exec, so the worker's children cannot take links.
 	inherited := os.NewFile(3, Socket)
 	defer inherited.Close()

@@ -72,7 +72,7 @@ func Run(ctx context.Context) error {
 }
 
 func prepare() (*desktop, error) {
-	for _, name := range []string{"Xvfb", "openbox", "dbus-daemon"} {
+	for _, name := range []string{"Xvfb", "openbox", "tint2", "dbus-daemon"} {
 		if _, err := exec.LookPath(name); err != nil {
 			return nil, fmt.Errorf("the image has no %s: build it FROM the computer-mcp image, or leave out --image", name)
 		}
