@@ -20,28 +20,29 @@ import (
 
 const bootstrapImage = repository + ":base-" + suite
 
-// obtainBase returns the name of a base that the engine now has: the one asked for or, if it may, a bootstrapped one.
-func (d *driver) obtainBase(ctx context.Context, name string, mayBootstrap bool, progress io.Writer) (string, error) {
-	if name != bootstrapImage {
-		if _, err := reference.ParseAnyReference(name); err != nil {
-			return "", fault.New(fault.InvalidArgument, "%q is not the name of an image: %v", name, err).Try("Give one such as %s.", defaultBase)
-		}
-		if has, err := d.hasImage(ctx, name); has || err != nil {
-			return name, err
-		}
-		fmt.Fprintf(progress, "Pulling %s\n", name)
-		err := d.pull(ctx, name)
-		if err == nil || ctx.Err() != nil {
-			return name, ctx.Err()
-		}
-		// A registry that says "no such image" has answered, and another base would hide the mistake.
-		if !mayBootstrap || name != defaultBase && unknownImage(err) {
-			return "", fault.New(fault.NotFound, "could not pull %s: %v", name, err).
-				Try("Check the name. For a private image, pull it first with `docker pull` or `podman pull`.")
-		}
-		fmt.Fprintf(progress, "No registry answered for %s, so the base is bootstrapped with mmdebstrap instead (%v)\n", name, err)
+// obtain makes sure that the engine has an image. It returns false if no registry answered and a bootstrapped base may stand in.
+func (d *driver) obtain(ctx context.Context, name string, mayBootstrap bool, progress io.Writer) (bool, error) {
+	if name == bootstrapImage {
+		return true, d.once(ctx, name, progress, func() error { return d.bootstrap(ctx, progress) })
 	}
-	return bootstrapImage, d.once(ctx, bootstrapImage, progress, func() error { return d.bootstrap(ctx, progress) })
+	if _, err := reference.ParseAnyReference(name); err != nil {
+		return false, fault.New(fault.InvalidArgument, "%q is not the name of an image: %v", name, err).Try("Give one such as %s.", defaultBase)
+	}
+	if has, err := d.hasImage(ctx, name); has || err != nil {
+		return has, err
+	}
+	fmt.Fprintf(progress, "Pulling %s\n", name)
+	err := d.pull(ctx, name)
+	if err == nil || ctx.Err() != nil {
+		return true, ctx.Err()
+	}
+	// A registry that says "no such image" has answered, and another base would hide the mistake.
+	if !mayBootstrap || name != defaultBase && unknownImage(err) {
+		return false, fault.New(fault.NotFound, "could not pull %s: %v", name, err).
+			Try("Check the name. For a private image, pull it first with `docker pull` or `podman pull`.")
+	}
+	fmt.Fprintf(progress, "No registry answered for %s, so the base is bootstrapped with mmdebstrap instead (%v)\n", name, err)
+	return false, nil
 }
 
 func unknownImage(err error) bool {

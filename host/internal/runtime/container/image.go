@@ -48,45 +48,41 @@ func (d *driver) image(ctx context.Context, spec runtime.Spec, progress io.Write
 	if err != nil {
 		return builtImage{}, err
 	}
-	chain := func(base string) []step {
-		steps, last := plan(spec, base)
-		if spec.Image != "" {
-			return steps // The owner's image is used as it is, and the agent is copied in.
-		}
-		top := newStep("agent", last, "Adding the agent")
-		top.files = append(top.files, file{agentName, 0o755, binary})
-		return append(steps, top)
-	}
-
 	base := firstImage(spec)
-	steps := chain(base)
-	todo, err := d.missing(ctx, steps)
-	if err == nil && len(todo) == len(steps) {
-		var actual string
-		if actual, err = d.obtainBase(ctx, base, spec.Image == "", progress); err == nil && actual != base {
-			steps = chain(actual)
-			todo, err = d.missing(ctx, steps)
+	for {
+		steps, name := plan(spec, base)
+		built := builtImage{name: name}
+		// The owner's own image is used as it is, and the agent is copied in.
+		if spec.Image == "" {
+			top := newStep("agent", name, "Adding the agent")
+			top.files = append(top.files, file{agentName, 0o755, binary})
+			steps, built = append(steps, top), builtImage{name: top.name(), agent: digest(binary)}
 		}
-	}
-	if err != nil {
-		return builtImage{}, err
-	}
-	built := builtImage{name: base}
-	for _, s := range todo {
-		if err := d.once(ctx, s.name(), progress, func() error { return d.build(ctx, s, progress) }); err != nil {
+		todo, err := d.missing(ctx, steps)
+		hasBase := len(todo) < len(steps)
+		if err == nil && !hasBase {
+			hasBase, err = d.obtain(ctx, base, spec.Image == "", progress)
+		}
+		if err != nil {
 			return builtImage{}, err
 		}
+		if hasBase {
+			return built, d.buildAll(ctx, todo, progress)
+		}
+		base = bootstrapImage
 	}
-	if len(steps) > 0 {
-		built.name = steps[len(steps)-1].name()
+}
+
+func (d *driver) buildAll(ctx context.Context, steps []step, progress io.Writer) error {
+	for _, s := range steps {
+		if err := d.once(ctx, s.name(), progress, func() error { return d.build(ctx, s, progress) }); err != nil {
+			return err
+		}
+		if s.kind == "agent" {
+			d.pruneAgents(ctx, s.name())
+		}
 	}
-	if spec.Image == "" {
-		built.agent = digest(binary)
-	}
-	if len(todo) > 0 {
-		d.pruneAgents(ctx, built.name)
-	}
-	return built, nil
+	return nil
 }
 
 // missing returns the steps after the last one that exists.
@@ -108,7 +104,7 @@ func (d *driver) hasImage(ctx context.Context, name string) (bool, error) {
 }
 
 // once makes an image unless it exists. Whoever wants the same image meanwhile, in any catalog, waits for it.
-func (d *driver) once(ctx context.Context, name string, progress io.Writer, make func() error) error {
+func (d *driver) once(ctx context.Context, name string, progress io.Writer, create func() error) error {
 	lock := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("computer-mcp-%d-%s.lock", os.Getuid(), digest([]byte(d.engine.Host+name)))))
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
@@ -121,7 +117,7 @@ func (d *driver) once(ctx context.Context, name string, progress io.Writer, make
 	defer lock.Close()
 	has, err := d.hasImage(ctx, name)
 	if !has && err == nil {
-		err = make()
+		err = create()
 	}
 	if err == nil {
 		// Safe now: whoever locks a new file of this name finds the image.
