@@ -127,7 +127,7 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 }
 
 // formPage turns its lamp green once the right text has been saved.
-const formPage = `<title>Form</title>
+const formPage = `<title>Form</title><style>input, button { display: block }</style><body>
 <input id=field style="background:#01fe01;width:300px;height:60px">
 <button id=save style="background:#02fe02;border:0;width:100px;height:60px"></button>
 <div id=lamp style="background:#fe0000;width:100px;height:100px"></div>

@@ -62,7 +62,7 @@ func (r *rig) newAgent(t *testing.T) {
 	equal(t, "the first start's progress", m.Run("start").Stderr, "Adding the agent\n")
 	before := m.container(t)
 	image = before.Image
-	const hash = "sha256sum /proc/1/exe | cut -d' ' -f1"
+	const hash = "sha256sum /usr/local/bin/computer-guestagent | cut -d' ' -f1"
 	equal(t, "the agent", m.root(t, hash), first)
 
 	second := install("computer-guestagent", rand.Text())

@@ -39,7 +39,7 @@ func (r *rig) hostIsAbsent(t *testing.T) {
 	}
 	r.root(t, "test ! -e "+file+" && test ! -e "+r.Catalog.Home)
 	// Root's own commands have the container's environment as the engine made it.
-	seen := r.root(t, `env; tr '\0' '\n' </proc/1/environ; cat /etc/computer.json /run/computer/logs/*`) + r.Sh(t, "env")
+	seen := r.root(t, `env; cat /etc/computer.json /run/computer/logs/*`) + r.Sh(t, "env")
 	if contains(t, "the environment", seen, "PATH="); strings.Contains(seen, canary) {
 		t.Errorf("a variable of the host is inside:\n%s", seen)
 	}

@@ -27,10 +27,12 @@ const (
 	// RoleWorker is the first argument of the worker, which must call BecomeWorker before all else.
 	RoleWorker = "worker"
 
-	runDir     = "/run/computer"
-	authority  = runDir + "/Xauthority"
-	display    = ":0"
-	background = "#51657f"
+	runDir = "/run/computer"
+	// authorityDir is the desktop user's, because xauth waits 20 seconds for a lock that it cannot make.
+	authorityDir = runDir + "/x11"
+	authority    = authorityDir + "/Xauthority"
+	display      = ":0"
+	background   = "#51657f"
 
 	// workerGrace lets the worker close the browser, which saves its cookies then.
 	workerGrace  = 4 * time.Second

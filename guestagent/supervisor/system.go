@@ -45,6 +45,7 @@ func resetRunFiles(s wire.Settings) error {
 		os.MkdirAll(string(logs.Default), 0o755), os.Chown(string(logs.Default), s.UID, s.GID),
 		os.MkdirAll("/tmp/.X11-unix", 0o755), os.Chmod("/tmp/.X11-unix", 0o777|fs.ModeSticky),
 		os.Mkdir("/run/user", 0o755), os.Mkdir(runtimeDir(s), 0o700), os.Chown(runtimeDir(s), s.UID, s.GID),
+		os.Mkdir(authorityDir, 0o700), os.Chown(authorityDir, s.UID, s.GID),
 		os.WriteFile(authority, newAuthority(), 0o600), os.Chown(authority, s.UID, s.GID),
 	)
 }

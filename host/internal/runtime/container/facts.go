@@ -113,6 +113,9 @@ func (d *driver) libpod(ctx context.Context, method, path string, request, reply
 		text, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10))
 		return fmt.Errorf("%s: %s", response.Status, bytes.TrimSpace(text))
 	}
+	if reply == nil {
+		return nil
+	}
 	return json.NewDecoder(response.Body).Decode(reply)
 }
 

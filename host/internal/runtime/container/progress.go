@@ -53,13 +53,16 @@ func (a *aptProgress) Write(p []byte) (int, error) {
 func (a *aptProgress) line(text string) {
 	var upgraded, added int
 	if _, err := fmt.Sscanf(text, "%d upgraded, %d newly installed", &upgraded, &added); err == nil {
-		a.total = upgraded + added
+		a.total, a.printed = upgraded+added, time.Now()
 	}
 	for i, phase := range aptPhases {
 		if !strings.HasPrefix(text, phase.prefix) || a.counts[i] >= a.total {
 			continue
 		}
-		if a.counts[i]++; a.counts[i] == a.total || time.Since(a.printed) > 3*time.Second {
+		a.counts[i]++
+		// apt sets a few packages up while it still unpacks others, which would look like a step back.
+		reached := i == 0 || a.counts[i-1] == a.total
+		if a.counts[i] == a.total || reached && time.Since(a.printed) > 5*time.Second {
 			fmt.Fprintf(a.out, "  %d of %d packages %s\n", a.counts[i], a.total, phase.word)
 			a.printed = time.Now()
 		}

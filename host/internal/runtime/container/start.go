@@ -123,7 +123,7 @@ func (d *driver) updateRunning(ctx context.Context, id string, r container.Resou
 	if len(update) == 0 {
 		return nil
 	}
-	return d.libpod(ctx, http.MethodPost, "/containers/"+id+"/update", update, new(any))
+	return d.libpod(ctx, http.MethodPost, "/containers/"+id+"/update", update, nil)
 }
 
 // copyIn writes the settings and the agent into the container, each only if it has changed.
