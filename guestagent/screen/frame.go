@@ -81,6 +81,9 @@ func (f *Frame) Diff(earlier *Frame) image.Rectangle {
 				continue
 			}
 			left, right := firstDifference(now, then), f.Width
+			if left == right {
+				continue // Only the unused byte of a pixel differs.
+			}
 			for right > max(left+1, box.Max.X) && colour(now, right-1) == colour(then, right-1) {
 				right--
 			}
