@@ -6,10 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/computer-mcp/computer-mcp/shared/archive"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -45,7 +43,6 @@ func (w *workspace) list(request wire.ListRequest) (wire.Listing, error) {
 	if err != nil {
 		return wire.Listing{}, err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, archive.StagePrefix) })
 	slices.Sort(names)
 	listing := wire.Listing{Path: w.shown(dir), Entries: []wire.Entry{}, Total: len(names)}
 	names = names[min(max(0, request.Offset), len(names)):]

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -19,6 +20,7 @@ type job struct {
 	stopped atomic.Bool
 	// exited is closed once the shell has ended and its output is in the log, and silent once no child can add to that.
 	exited, silent chan struct{}
+	silentSince    time.Time
 
 	mu             sync.Mutex
 	log            *logs.Writer
@@ -50,6 +52,7 @@ func (j *job) watch() {
 		<-d.ended
 	}
 	_ = j.log.Close()
+	j.silentSince = time.Now()
 	close(j.silent)
 	if !lingers {
 		close(j.exited)

@@ -200,14 +200,20 @@ func TestAFloodIsCutAndTheRestIsInTheLog(t *testing.T) {
 
 func TestJobsAreBoundedInNumber(t *testing.T) {
 	f := setUp(t)
+	long := f.run(wire.RunRequest{Command: awaitGo, Background: true})
 	for range limits.FinishedJobs + 5 {
 		f.tail(wire.TailRequest{Channel: f.run(wire.RunRequest{Command: "true", Background: true}).JobID, WaitMs: 30000})
 	}
+	f.run(wire.RunRequest{Command: "touch go"})
+	f.tail(wire.TailRequest{Channel: long.JobID, WaitMs: 30000})
 	for range limits.RunningJobs {
 		f.run(wire.RunRequest{Command: "exec sleep 300", Background: true})
 	}
 	if _, err := wire.Run.Call(t.Context(), f.client, wire.RunRequest{Command: "true"}); !fault.Is(err, fault.TooLarge) {
 		t.Errorf("one more job gave %v", err)
+	}
+	if page := f.tail(wire.TailRequest{Channel: long.JobID}); page.State != wire.JobExited {
+		t.Errorf("the job that began first and ended last is %+v", page)
 	}
 	if files, _ := os.ReadDir(string(f.shell.logs)); len(files) != limits.FinishedJobs+limits.RunningJobs {
 		t.Errorf("%d logs are kept", len(files))

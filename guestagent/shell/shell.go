@@ -80,12 +80,12 @@ func (s *Shell) running() (ids []string) {
 }
 
 func (s *Shell) forgetOld() {
-	count, size := 0, int64(0)
-	for _, j := range slices.Backward(slices.Clone(s.jobs)) {
-		if !closed(j.silent) {
-			continue
-		}
-		if count, size = count+1, size+min(j.written(), limits.JobLogBytes); count > limits.FinishedJobs || size > limits.FinishedJobBytes {
+	// By their ends, so that a long job is not forgotten the moment that its result is ready.
+	finished := slices.DeleteFunc(slices.Clone(s.jobs), func(j *job) bool { return !closed(j.silent) })
+	slices.SortFunc(finished, func(a, b *job) int { return b.silentSince.Compare(a.silentSince) })
+	var size int64
+	for i, j := range finished {
+		if size += min(j.written(), limits.JobLogBytes); i >= limits.FinishedJobs || size > limits.FinishedJobBytes {
 			s.forget(j)
 		}
 	}

@@ -18,7 +18,7 @@ const (
 	RunningJobs = 32
 	// FinishedJobs is how many finished jobs keep their output and exit code.
 	FinishedJobs = 64
-	// FinishedJobBytes is how much output finished jobs keep together. The oldest jobs are forgotten first.
+	// FinishedJobBytes is how much output finished jobs keep together. The first to have finished is the first forgotten.
 	FinishedJobBytes = 64 << 20
 	// JobLogBytes is how much of its latest output one job keeps.
 	JobLogBytes = 16 << 20

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"io"
@@ -67,7 +68,12 @@ func push[Reply, Request any](s *Server, w http.ResponseWriter, r *http.Request,
 			answered <- stream.Recv(&reply)
 			_ = stream.Close() // An early refusal ends the sending.
 		}()
-		_, err := io.CopyBuffer(stream, r.Body, make([]byte, transferBytes))
+		// A body comes in small pieces, and each message costs a wake-up in every relay.
+		full := bufio.NewWriterSize(stream, transferBytes)
+		_, err := full.ReadFrom(r.Body)
+		if err == nil {
+			err = full.Flush()
+		}
 		if _, fromGuest := errors.AsType[*fault.Error](err); err != nil && !fromGuest {
 			return unreadableBody(err)
 		}
