@@ -70,7 +70,7 @@ func (s *Schema) loggable(text string) string {
 
 // BareURL is an address without the parts that carry values: credentials, query, fragment, and the body of a data URL.
 func BareURL(text string) string {
-	if !strings.Contains(text, ":") {
+	if !strings.Contains(text, ":") || strings.HasPrefix(text, "localhost:") {
 		text = "//" + text
 	}
 	u, err := url.Parse(text)

@@ -1,0 +1,70 @@
+package host
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/computer-mcp/computer-mcp/e2e/harness"
+)
+
+// sql edits a catalog's database from outside, as somebody who tampers with it would.
+func sql(t *testing.T, c *harness.Catalog, script string) {
+	t.Helper()
+	program := "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=30).executescript(sys.argv[2])"
+	if out, err := exec.Command("python3", "-c", program, filepath.Join(c.Home, "catalog.db"), script).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+}
+
+func TestTheLogHasEveryCallAndNoTypedTextOrContents(t *testing.T) {
+	const canary = "canary7c1e"
+	m := shared(t)
+	a := m.Agent(t)
+	a.Must(t, "files_write", args{"path": "logged.txt", "text": canary})
+	a.Must(t, "files_read", args{"path": "logged.txt"})
+	a.Must(t, "terminal_run", args{"command": "echo " + canary + "; rm logged.txt"})
+	a.Must(t, "desktop_batch", args{"actions": []args{{"action": "type", "text": canary}, {"action": "clipboard_write", "text": canary}}})
+	a.Refused(t, "invalid_argument", "desktop_action", args{"action": canary})
+	m.Sh(t, "echo "+canary)
+	var got []string
+	for _, row := range latest(t, m, "--limit", "8") {
+		got = append(got, row.Actor+" "+row.Tool+" "+row.Outcome)
+	}
+	want := "work-agent files_write ok,work-agent files_read ok,work-agent terminal_run ok,work-agent desktop_batch ok," +
+		"work-agent desktop_action ok,work-agent desktop_action ok,work-agent desktop_action invalid_argument,owner exec ok"
+	if strings.Join(got, ",") != want {
+		t.Errorf("the log has %q", got)
+	}
+	if found := filesWith(t, m.Catalog.Home, canary); found != nil {
+		t.Errorf("the typed text is in %v", found)
+	}
+	if csv := m.Must(t, "activity", "--export", "csv", "--tool", "files_write"); !strings.Contains(csv, "logged.txt") {
+		t.Errorf("the export is %s", csv)
+	}
+}
+
+func TestAnActionThatCannotBeLoggedDoesNotHappen(t *testing.T) {
+	m := shared(t)
+	a := m.Agent(t)
+	sql(t, m.Catalog, "CREATE TRIGGER broken BEFORE INSERT ON activity BEGIN SELECT RAISE(ABORT, 'disk full'); END")
+	refused := a.Call(t, "terminal_run", args{"command": "touch unlogged"})
+	sql(t, m.Catalog, "DROP TRIGGER broken")
+	wantCode(t, refused, "unavailable")
+	a.Refused(t, "not_found", "files_read", args{"path": "unlogged"})
+	m.Must(t, "activity", "--verify")
+}
+
+func TestVerifyFindsTampering(t *testing.T) {
+	c := harness.NewCatalog(t)
+	m := c.Init(t, "audited")
+	for range 4 {
+		m.Grant(t, "read")
+	}
+	m.Must(t, "activity", "--verify")
+	sql(t, c, "UPDATE activity SET actor = 'somebody' WHERE id = 1; DELETE FROM activity WHERE id = 4")
+	if out := m.Run("activity", "--verify"); out.Status != 1 || !strings.Contains(out.Stdout, "row 1 was changed") || !strings.Contains(out.Stdout, "row 4 is missing") {
+		t.Fatal(out)
+	}
+}

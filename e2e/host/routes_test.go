@@ -1,0 +1,32 @@
+package host
+
+import "strings"
+
+// admitted stands for any status other than 401 and 403.
+const admitted = 0
+
+// routeCases gives, by operation id, what each kind of credential must get. A new route needs its id here.
+func routeCases() map[string]map[string]int {
+	cases := map[string]map[string]int{}
+	add := func(want map[string]int, ids string) {
+		for id := range strings.FieldsSeq(ids) {
+			cases[id] = want
+		}
+	}
+	add(map[string]int{"no": admitted, "read": admitted, "work": admitted, "revoked": admitted, "other-computer": admitted},
+		`get-openapi sign-in`)
+	// These name no computer: a grant reaches its own.
+	add(map[string]int{"no": 401, "read": admitted, "work": admitted, "revoked": 401, "other-computer": admitted},
+		`mcp bridge check-connection`)
+	add(map[string]int{"no": 401, "read": admitted, "work": admitted, "revoked": 401, "other-computer": 403},
+		`call-tool`)
+	add(map[string]int{"no": 401, "read": 403, "work": 403, "revoked": 401, "other-computer": 403}, `
+		get-daemon stop-daemon watch-events create-console-link create-ticket sign-out
+		list-computers create-computer get-computer use-computer start-computer restart-computer configure-computer stop-computer delete-computer
+		list-connections create-connection get-connection revoke-connection list-client-configs
+		list-activity export-activity verify-activity get-retention set-retention
+		list-tasks assign-task get-task check-task cancel-task get-task-screen list-questions reply
+		get-consent allow deny
+	`)
+	return cases
+}
