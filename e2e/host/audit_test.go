@@ -25,15 +25,16 @@ func TestTheLogHasEveryCallAndNoTypedTextOrContents(t *testing.T) {
 	a.Must(t, "files_write", args{"path": "logged.txt", "text": canary})
 	a.Must(t, "files_read", args{"path": "logged.txt"})
 	a.Must(t, "terminal_run", args{"command": "echo " + canary + "; rm logged.txt"})
-	a.Must(t, "desktop_batch", args{"actions": []args{{"action": "type", "text": canary}, {"action": "clipboard_write", "text": canary}}})
+	// With no window open the typing fails, and a failure must not leak it either.
+	a.Refused(t, "not_found", "desktop_batch", args{"actions": []args{{"action": "clipboard_write", "text": canary}, {"action": "type", "text": canary}}})
 	a.Refused(t, "invalid_argument", "desktop_action", args{"action": canary})
 	m.Sh(t, "echo "+canary)
 	var got []string
 	for _, row := range latest(t, m, "--limit", "8") {
 		got = append(got, row.Actor+" "+row.Tool+" "+row.Outcome)
 	}
-	want := "work-agent files_write ok,work-agent files_read ok,work-agent terminal_run ok,work-agent desktop_batch ok," +
-		"work-agent desktop_action ok,work-agent desktop_action ok,work-agent desktop_action invalid_argument,owner exec ok"
+	want := "work-agent files_write ok,work-agent files_read ok,work-agent terminal_run ok,work-agent desktop_batch not_found," +
+		"work-agent desktop_action ok,work-agent desktop_action not_found,work-agent desktop_action invalid_argument,owner exec ok"
 	if strings.Join(got, ",") != want {
 		t.Errorf("the log has %q", got)
 	}

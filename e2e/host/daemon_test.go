@@ -36,7 +36,7 @@ func TestTheDesktopOutlivesAKilledDaemonAndTheNextCallWorks(t *testing.T) {
 	m := shared(t)
 	a := m.Agent(t)
 	var job struct{ JobID string }
-	a.Must(t, "terminal_run", args{"command": "xterm -T survivor", "background": true}).Decode(t, &job)
+	a.Must(t, "terminal_run", args{"command": "xterm -T survivor -e sleep 600", "background": true}).Decode(t, &job)
 	harness.Eventually(t, "the window", func() bool { return strings.Contains(a.Must(t, "computer_info", nil).Text, "survivor") })
 	defer m.Sh(t, "kill $(pgrep -x xterm)")
 	for range 3 {
@@ -119,8 +119,8 @@ func TestOnlyANewerBuildReplacesTheDaemonAndOnlyWhenItIsIdle(t *testing.T) {
 	if pid := daemonPID(t, m.Catalog); pid != before {
 		t.Fatal("the daemon was replaced")
 	}
-	a.Must(t, "control_release", nil)
-	wantCode(t, holding(), "cancelled")
+	m.Must(t, "call", "--take", "control_release")
+	wantCode(t, holding(), "computer_busy")
 	harness.Eventually(t, "the newer build to take over", func() bool { newer(); return daemonPID(t, m.Catalog) != before })
 	a.Must(t, "desktop_action", move)
 }

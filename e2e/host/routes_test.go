@@ -27,6 +27,9 @@ func routeCases() map[string]map[string]int {
 		list-activity export-activity verify-activity get-retention set-retention
 		list-tasks assign-task get-task check-task cancel-task get-task-screen list-questions reply
 		get-consent allow deny
+		list-files download-file upload-file delete-file make-folder rename-file pack unpack
+		exec attach-terminal list-terminals close-terminal list-logs read-log
+		watch-screen get-thumbnail list-recordings start-recording stop-recording download-recording delete-recording
 	`)
 	return cases
 }

@@ -150,7 +150,7 @@ func raw(s *Server, o op, sh shape, handle func(http.ResponseWriter, *http.Reque
 		watched := &watchedWriter{ResponseWriter: w}
 		err := handle(watched, r)
 		switch {
-		case err == nil || watched.hijacked:
+		case err == nil || watched.done:
 		case watched.written:
 			panic(http.ErrAbortHandler)
 		default:

@@ -82,13 +82,14 @@ func writeJSON(w http.ResponseWriter, status int, v any) error {
 // watchedWriter notes whether an error can still be sent.
 type watchedWriter struct {
 	http.ResponseWriter
-	written, hijacked bool
+	// done is set once the connection was taken over, or a refusal was sent.
+	written, done bool
 }
 
 func (w *watchedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (w *watchedWriter) WriteHeader(status int) {
-	w.written = true
+	w.written, w.done = true, status >= http.StatusBadRequest
 	w.ResponseWriter.WriteHeader(status)
 }
 
@@ -103,7 +104,7 @@ func (w *watchedWriter) Flush() {
 }
 
 func (w *watchedWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	w.hijacked = true
+	w.done = true
 	return http.NewResponseController(w.ResponseWriter).Hijack()
 }
 

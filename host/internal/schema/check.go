@@ -49,7 +49,7 @@ func (s *Schema) checkObject(path string, values map[string]any) error {
 	}
 	for _, name := range s.Required {
 		if _, given := values[name]; !given {
-			return fault.New(fault.InvalidArgument, "%s is required", path+name).Try("Give %s.", s.Properties.find(name).wanted())
+			return fault.New(fault.InvalidArgument, "%s is required", path+name).Try("Give %s.", s.Properties.find(name).Wanted())
 		}
 	}
 	return nil
@@ -81,15 +81,15 @@ func (s *Schema) check(path string, value any) error {
 		return nil
 	}
 	given, _ := json.Marshal(value)
-	return fault.New(fault.InvalidArgument, "%s cannot be %.60s", path, given).Try("Give %s.", s.wanted())
+	return fault.New(fault.InvalidArgument, "%s cannot be %.60s", path, given).Try("Give %s.", s.Wanted())
 }
 
 func within(n float64, low, high *float64) bool {
 	return (low == nil || n >= *low) && (high == nil || n <= *high)
 }
 
-// wanted says in words what the schema accepts.
-func (s *Schema) wanted() string {
+// Wanted says in words what the schema accepts.
+func (s *Schema) Wanted() string {
 	switch s.Type {
 	case "string":
 		if len(s.Enum) > 0 {
@@ -103,7 +103,7 @@ func (s *Schema) wanted() string {
 	case "number":
 		return "a number" + span(s.Minimum, s.Maximum, "")
 	case "array":
-		return "an array" + span(s.MinItems, s.MaxItems, " items") + ", each " + s.Items.wanted()
+		return "an array" + span(s.MinItems, s.MaxItems, " items") + ", each " + s.Items.Wanted()
 	}
 	return "an object"
 }
