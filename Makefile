@@ -13,7 +13,7 @@ TEST_ENV := COMPUTER_MCP_BASE_IMAGE="$${COMPUTER_MCP_BASE_IMAGE:-bootstrap}"
 BUILD := go build -trimpath -ldflags='-s -w'
 CONSOLE := host/console/bundle/main.js
 
-.PHONY: run build install deps test lint bench clean
+.PHONY: run build install deps test lint bench reference clean
 .NOTPARALLEL:
 
 ## run: install what is missing, build, start a computer, and print its console URL and an MCP entry
@@ -64,6 +64,10 @@ lint:
 bench:
 	@scripts/deps.sh test bench
 	$(TEST_ENV) go test -trimpath -count 1 -p 1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 1x ./e2e/bench/...
+
+## reference: rewrite docs/reference from the code
+reference:
+	go test -trimpath ./host/internal/reference -update
 
 ## clean: remove what make built or fetched; computers and images stay
 clean:
