@@ -30,11 +30,11 @@ func TestTheLogHasEveryCallAndNoTypedTextOrContents(t *testing.T) {
 	a.Refused(t, "invalid_argument", "desktop_action", args{"action": canary})
 	m.Sh(t, "echo "+canary)
 	var got []string
-	for _, row := range latest(t, m, "--limit", "8") {
+	for _, row := range latest(t, m, "--limit", "9") {
 		got = append(got, row.Actor+" "+row.Tool+" "+row.Outcome)
 	}
 	want := "work-agent files_write ok,work-agent files_read ok,work-agent terminal_run ok,work-agent desktop_batch not_found," +
-		"work-agent desktop_action ok,work-agent desktop_action not_found,work-agent desktop_action invalid_argument,owner exec ok"
+		"work-agent desktop_action ok,work-agent desktop_action not_found,work-agent desktop_screenshot ok,work-agent desktop_action invalid_argument,owner exec ok"
 	if strings.Join(got, ",") != want {
 		t.Errorf("the log has %q", got)
 	}
