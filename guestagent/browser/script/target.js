@@ -1,9 +1,9 @@
 // Finding a target, and a point at which input would reach it.
 
+import { intersect } from "./lines.js";
 import { describe } from "./names.js";
 import { drawnParent, elementAt, elementOf, holds, idOf, queryDeep, Refusal } from "./nodes.js";
 import { isDisabled } from "./roles.js";
-import { intersect } from "./lines.js";
 
 /** @param {Element} element */
 function isShown(element) {

@@ -18,4 +18,4 @@ export interface ComputerPage {
 }
 
 /** A computer's pages, in the order of the sidebar. */
-export const pages: ComputerPage[] = [{ path: "", title: "Screen", icon: "screen", view: ScreenPage, needsRunning: true }];
+export const pages: ComputerPage[] = [{ path: "", title: "Screen", icon: "screen", view: ScreenPage }];

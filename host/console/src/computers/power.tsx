@@ -1,5 +1,6 @@
 import "./power.css";
 import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { routeOf, slow } from "../api/client";
 import { asFault, type Fault } from "../api/fault";
 import type { Computer } from "../api/types";
@@ -87,9 +88,9 @@ export function PowerState({ computer }: { computer: Computer }) {
   );
 }
 
-export function NotRunning({ title, computer }: { title: string; computer: Computer }) {
+export function NotRunning({ title, computer, actions }: { title: string; computer: Computer; actions?: ComponentChildren }) {
   return (
-    <Page title={title}>
+    <Page title={title} actions={actions}>
       <PowerState computer={computer} />
     </Page>
   );
