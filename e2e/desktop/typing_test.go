@@ -46,7 +46,9 @@ func TestTypingInChromium(t *testing.T) {
 	site := d.page(t, `<textarea id=field style="background:#01fe01;width:600px;height:200px"></textarea>
 		<input maxlength=5 style="background:#02fe02"><div id=keys tabindex=0 style="background:#03fe03;height:100px"></div><script>
 		let pressed = ""
-		keys.onkeydown = e => { if ([...e.key].length == 1) pressed += e.key; e.preventDefault() }
+		// Chromium names no key for a character beyond U+FFFF, and reports its halves as key presses.
+		keys.onkeydown = e => { if (e.key.length == 1 && e.key != "\0") pressed += e.key }
+		keys.onkeypress = e => { if (e.charCode >> 11 == 27) pressed += String.fromCharCode(e.charCode) }
 		onkeydown = e => { if (e.key == "F2") { post(field.value + pressed); field.value = pressed = "" } }</script>`)
 	read := func() string {
 		d.key(t, "F2")

@@ -39,6 +39,13 @@ func (d *Device) arrange(ctx context.Context, m *keymap, syms []Keysym, perKey i
 		return n, nil
 	}
 	m.lend(changes)
+	// The server does not send this notice to Chromium, which without it gives pages the old key in their keydown events.
+	// It takes the notice's range for the whole keyboard's.
+	setup := xproto.Setup(d.x.Conn)
+	notice := xproto.MappingNotifyEvent{Request: xproto.MappingKeyboard, FirstKeycode: setup.MinKeycode, Count: byte(setup.MaxKeycode - setup.MinKeycode + 1)}
+	if active := d.active(); active != 0 {
+		xproto.SendEvent(d.x.Conn, false, active, xproto.EventMaskNoEvent, string(notice.Bytes()))
+	}
 	// Chromium learns of the change on a second connection, which a key could overtake.
 	// The first answer shows that the server has told it, and the second that it has read that.
 	for range 2 {
