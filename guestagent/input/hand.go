@@ -37,7 +37,9 @@ func (d *Device) SetModifiers(held Chord) error {
 }
 
 // isCharacter reports whether Shift chooses the keysym, rather than going along with it as with an arrow or a space.
-func (k Keysym) isCharacter() bool { return k > ' ' && k <= 0xff || k > unicodeKeys && k < 2*unicodeKeys }
+func (k Keysym) isCharacter() bool {
+	return k > ' ' && k <= 0xff || k > unicodeKeys && k < 2*unicodeKeys
+}
 
 // Press holds a key down among these modifiers. A character comes out as itself even if the person's layout
 // and the display's differ on its Shift. Such a key is tapped instead, since the server would repeat it wrongly.

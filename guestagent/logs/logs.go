@@ -127,4 +127,6 @@ func (d Dir) prune() {
 }
 
 // standing reports whether the channel exists even before anything is written to it.
-func standing(channel string) bool { return channel == wire.DesktopLog || channel == Browser }
+func standing(channel string) bool {
+	return channel == wire.DesktopLog || channel == Browser || channel == wire.NetworkLog
+}

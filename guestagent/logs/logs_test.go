@@ -114,7 +114,7 @@ func TestApplicationChannelsAreBoundedInNumber(t *testing.T) {
 	for i := range limits.LogChannels + 5 {
 		write(t, d, fmt.Sprint("app", i), "x")
 	}
-	if channels := d.List(); len(channels) != limits.LogChannels+2 || channels[1].Bytes != 4 {
+	if channels := d.List(); len(channels) != limits.LogChannels+3 || channels[1].Bytes != 4 {
 		t.Errorf("got %v", channels)
 	}
 }

@@ -21,10 +21,10 @@ import (
 
 // List returns the standing channels, then the others with the most recently written first.
 func (d Dir) List() []wire.LogChannel {
-	channels := []wire.LogChannel{{Name: wire.DesktopLog}, {Name: Browser}}
+	channels := []wire.LogChannel{{Name: wire.DesktopLog}, {Name: Browser}, {Name: wire.NetworkLog}}
 	for _, f := range slices.Backward(d.files()) {
 		c := wire.LogChannel{Name: strings.TrimSuffix(f.Name(), suffix), Bytes: f.Size()}
-		if at := slices.IndexFunc(channels[:2], func(s wire.LogChannel) bool { return s.Name == c.Name }); at >= 0 {
+		if at := slices.IndexFunc(channels[:3], func(s wire.LogChannel) bool { return s.Name == c.Name }); at >= 0 {
 			channels[at] = c
 		} else {
 			channels = append(channels, c)

@@ -103,8 +103,13 @@ func (d *desktop) runDisplay(ctx context.Context) error {
 
 // runWorker starts the worker as root. It drops to the desktop user by itself, and so is never open to ptrace.
 func (d *desktop) runWorker(ctx context.Context) error {
+	errands, err := d.serveErrands()
+	if err != nil {
+		return err
+	}
+	defer errands.Close()
 	p, err := d.reaper.start("/proc/self/exe", []string{wire.AgentPath, RoleWorker}, &os.ProcAttr{
-		Dir: "/", Env: d.env, Files: []*os.File{d.discard, d.workerOutput, d.workerOutput, d.listener},
+		Dir: "/", Env: d.env, Files: []*os.File{d.discard, d.workerOutput, d.workerOutput, d.listener, errands},
 		Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -39,6 +40,10 @@ func BecomeAdmin() {
 	for name, value := range map[string]string{
 		"HOME": "/root", "USER": "root", "LOGNAME": "root", "LANG": "C.UTF-8", "DISPLAY": display, "XAUTHORITY": authority,
 	} {
+		_ = os.Setenv(name, value)
+	}
+	for _, entry := range networkEnv() {
+		name, value, _ := strings.Cut(entry, "=")
 		_ = os.Setenv(name, value)
 	}
 }

@@ -90,7 +90,7 @@ func prepare() (*desktop, error) {
 	if d.listener, err = listen(); err != nil {
 		return nil, err
 	}
-	err = errors.Join(writeAccount(settings), prepareHome(settings), writeHosts(), setTimezone(settings.Timezone), ensureLocale(settings.Locale))
+	err = errors.Join(writeAccount(settings), prepareHome(settings), writeHosts(), prepareNetwork(), setTimezone(settings.Timezone), ensureLocale(settings.Locale))
 	if err != nil {
 		return nil, err
 	}

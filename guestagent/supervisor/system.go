@@ -31,6 +31,7 @@ func sessionEnv(s wire.Settings) []string {
 		// The X server has no GLX, and GTK would otherwise load the GL libraries to find that out.
 		"GDK_GL=disable",
 	}
+	session = append(session, networkEnv()...)
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		return value == "" || slices.ContainsFunc(session, func(own string) bool { return strings.HasPrefix(own, name+"=") })

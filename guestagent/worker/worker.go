@@ -18,7 +18,7 @@ var errDisplayEnded = errors.New("the X server has ended")
 
 // Run serves the links that arrive on listener, for the display $DISPLAY, which must be up.
 // It returns nil once ctx has ended, and an error if the display does: nothing here outlives the X server.
-func Run(ctx context.Context, listener net.Listener) error {
+func Run(ctx context.Context, listener net.Listener, extras ...Extra) error {
 	defer listener.Close()
 	x, err := x11.Dial("")
 	if err != nil {
@@ -34,6 +34,11 @@ func Run(ctx context.Context, listener net.Listener) error {
 	w := &worker{mux: link.NewMux(), desktop: d}
 	if err := w.wire(ctx); err != nil {
 		return err
+	}
+	for _, extra := range extras {
+		if err := extra(ctx, w.mux); err != nil {
+			return err
+		}
 	}
 	go func() {
 		select {

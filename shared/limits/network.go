@@ -25,8 +25,14 @@ const (
 	DatagramIdle = 60 * time.Second
 	// NetworkRepeat is the time within which equal connections or refusals share one row of Activity.
 	NetworkRepeat = 10 * time.Second
-	// NetworkRowBurst is how many rows of Activity a computer's connections may write at once, and how many its refusals may.
-	NetworkRowBurst = 500
-	// NetworkRowsPerSecond is how fast they may go on after that. Connections to new places wait, and refusals are only counted.
-	NetworkRowsPerSecond = 10
+	// NewDestinationBurst is how many different hosts and ports a computer may look up or connect to at once.
+	NewDestinationBurst = 1000
+	// NewDestinationsPerSecond is how fast it may go on after that. Further ones wait, so that each can be logged.
+	NewDestinationsPerSecond = 10
+	// RefusalBurst is how many different refusals of one computer are listed at once.
+	RefusalBurst = 100
+	// RefusalsPerSecond is how many are listed after that. The rest are counted in one row.
+	RefusalsPerSecond = 1
+	// RecentRefusals is how many refused destinations the console offers to admit.
+	RecentRefusals = 50
 )

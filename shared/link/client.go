@@ -70,6 +70,9 @@ func (c *Client) Done() <-chan struct{} { return c.session.CloseChan() }
 // Closed reports whether the link has ended.
 func (c *Client) Closed() bool { return c.session.IsClosed() }
 
+// Streams counts those that either end has yet to close.
+func (c *Client) Streams() int { return c.session.NumStreams() }
+
 // Close ends the link and cancels every handler at the other end.
 func (c *Client) Close() error { return c.session.Close() }
 

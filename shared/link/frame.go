@@ -47,12 +47,12 @@ func encode(k kind, v any) (frame, error) {
 	if b, ok := v.(interface{ bytes() []byte }); ok {
 		f.blob = b.bytes()
 	}
-	return f, checkSize(int64(len(f.json)) + int64(len(f.blob)))
+	return f, checkSize(int64(len(f.json))+int64(len(f.blob)), limits.MessageBytes)
 }
 
-func checkSize(n int64) error {
-	if n > limits.MessageBytes {
-		return fault.New(fault.TooLarge, "a message of %d bytes is over the limit of %d", n, limits.MessageBytes).
+func checkSize(n, most int64) error {
+	if n > most {
+		return fault.New(fault.TooLarge, "a message of %d bytes is over the limit of %d", n, most).
 			Try("Send it in parts, or move large files with `computer-mcp cp`.")
 	}
 	return nil
@@ -99,7 +99,7 @@ func writeFrames(w io.Writer, frames ...frame) error {
 	return err
 }
 
-func readFrame(r io.Reader) (frame, error) {
+func readFrame(r io.Reader, most int64) (frame, error) {
 	var head [headerBytes]byte
 	if _, err := io.ReadFull(r, head[:]); err != nil {
 		return frame{}, err
@@ -108,7 +108,7 @@ func readFrame(r io.Reader) (frame, error) {
 	if k < kindOpen || k > kindEnd {
 		return frame{}, malformed("unknown kind of frame")
 	}
-	if err := checkSize(text + blob); err != nil {
+	if err := checkSize(text+blob, most); err != nil {
 		return frame{}, err
 	}
 	body := make([]byte, text+blob)

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/yamux"
 
 	"github.com/computer-mcp/computer-mcp/shared/fault"
+	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
 // Mux holds the methods that the answering end serves. Fill it before serving.
@@ -66,7 +67,7 @@ func (m *Mux) answer(ctx context.Context, conn net.Conn) {
 	defer cancel()
 	s := newStream(ctx, conn)
 	defer s.Close()
-	open, err := readFrame(conn)
+	open, err := readFrame(conn, limits.MessageBytes)
 	if err != nil || open.kind != kindOpen {
 		return
 	}
@@ -102,7 +103,7 @@ func readAhead(ctx context.Context, cancel func(), conn net.Conn) func() (frame,
 		defer cancel()
 		defer close(frames)
 		for {
-			f, err := readFrame(conn)
+			f, err := readFrame(conn, limits.MessageBytes)
 			if err != nil {
 				return
 			}

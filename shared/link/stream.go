@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/computer-mcp/computer-mcp/shared/fault"
+	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
 // chunkBytes is the size of the messages that Write makes.
@@ -29,9 +30,16 @@ type Stream struct {
 }
 
 func newStream(ctx context.Context, conn net.Conn) *Stream {
-	s := &Stream{ctx: ctx, conn: conn, next: func() (frame, error) { return readFrame(conn) }}
+	s := &Stream{ctx: ctx, conn: conn}
+	s.Limit(limits.MessageBytes)
 	s.release = context.AfterFunc(ctx, s.abort)
 	return s
+}
+
+// Limit sets the largest message that the opener of a stream takes from now on. Where
+// the other end can cause many streams, it keeps their sum small.
+func (s *Stream) Limit(bytes int64) {
+	s.next = func() (frame, error) { return readFrame(s.conn, bytes) }
 }
 
 func (s *Stream) abort() {

@@ -14,6 +14,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/launch"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/guestagent/supervisor"
+	"github.com/computer-mcp/computer-mcp/guestagent/tunnel"
 	"github.com/computer-mcp/computer-mcp/guestagent/worker"
 	"github.com/computer-mcp/computer-mcp/shared/link"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -31,6 +32,9 @@ func main() {
 }
 
 func run(args []string) error {
+	if len(args) == 3 && args[0] == tunnel.RoleConnect {
+		return tunnel.Connect(args[1], args[2])
+	}
 	if len(args) != 1 {
 		return errUsage
 	}
@@ -44,11 +48,15 @@ func run(args []string) error {
 	case wire.RoleSupervise:
 		return supervisor.Run(ctx)
 	case supervisor.RoleWorker:
+		errands, err := supervisor.InheritErrands()
+		if err != nil {
+			return err
+		}
 		listener, err := supervisor.BecomeWorker()
 		if err != nil {
 			return err
 		}
-		return worker.Run(ctx, listener)
+		return worker.Run(ctx, listener, worker.Network(errands, supervisor.Proxied()))
 	case wire.RoleAdmin:
 		supervisor.BecomeAdmin()
 		mux := link.NewMux()

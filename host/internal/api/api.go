@@ -63,6 +63,7 @@ func New(o Options) *Server {
 	s.fileRoutes()
 	s.processRoutes()
 	s.logRoutes()
+	s.networkRoutes()
 	s.screenRoutes()
 	s.recordingRoutes()
 

@@ -58,7 +58,7 @@ func (s *Server) computerRoutes() {
 
 	slowRoute(s, op{id: "configure-computer", route: "PATCH /v1/computers/{computer}", summary: "Change a computer's settings, restarting it if that is needed"},
 		func(ctx context.Context, in apitype.Reconfigure, progress io.Writer) (apitype.Computer, error) {
-			return s.change(ctx, "configure", gate.Detail{"change": in.Change}, func(c *computer.Computer) error { return c.Configure(ctx, in, progress) })
+			return s.change(ctx, "configure", loggable(in.Change), func(c *computer.Computer) error { return c.Configure(ctx, in, progress) })
 		})
 
 	route(s, op{id: "stop-computer", route: "POST /v1/computers/{computer}/stop", summary: "Stop a computer, keeping its files"},

@@ -63,7 +63,7 @@ func readCertificates(path string) ([]apitype.Certificate, error) {
 func networkRows(w io.Writer, c apitype.Config) {
 	row(w, "  Network", c.NetworkSummary())
 	for _, cert := range c.CACerts {
-		row(w, "  Trusts", fmt.Sprintf("%s (%.16s)", cert.Name, cert.SHA256))
+		row(w, "  Trusts", cert.String())
 	}
 }
 

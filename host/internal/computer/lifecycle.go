@@ -7,9 +7,11 @@ import (
 	"maps"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
+	"github.com/computer-mcp/computer-mcp/host/internal/runtime"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 )
 
@@ -38,6 +40,10 @@ func (c *Computer) Restart(ctx context.Context, shell apitype.Shell, progress io
 func (p placement) with(shell apitype.Shell) placement {
 	env := map[string]string{}
 	maps.Copy(env, p.Caller.Env)
+	if len(shell.Env) > 0 {
+		// A shell without a proxy has left the network that needed one.
+		maps.DeleteFunc(env, func(name, _ string) bool { return slices.Contains(runtime.ProxyEnv, name) })
+	}
 	maps.Copy(env, shell.Env)
 	p.Caller.Env = env
 	return p
@@ -144,6 +150,11 @@ func (c *Computer) Configure(ctx context.Context, asked apitype.Reconfigure, pro
 		}
 		if err := c.update(ctx, func(stored *apitype.Config, p *placement) { *stored, *p = config, p.with(asked.Shell) }); err != nil {
 			return err
+		}
+		for _, h := range c.registry.Hooks {
+			if h.Configured != nil {
+				h.Configured(ctx, c)
+			}
 		}
 		if !state.Running || !replace && reflect.DeepEqual(before, after) {
 			return nil

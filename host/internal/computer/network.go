@@ -11,6 +11,12 @@ import (
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
+// Env returns the variables that the owner's shell last brought, among them its proxy settings.
+func (c *Computer) Env() map[string]string {
+	_, place := c.settings()
+	return place.Caller.Env
+}
+
 func applyNetwork(c *apitype.Config, change apitype.Change) (err error) {
 	for _, text := range change.AllowHost {
 		// Lists are split at commas, and the rest of a path must not become a host.

@@ -53,6 +53,10 @@ type Registry struct {
 type Hooks struct {
 	// Linked runs on each new link, before anything else uses it. An error drops the link.
 	Linked func(ctx context.Context, c *Computer, guest *link.Client) error
+	// Configured runs once new settings are stored, before any restart that they need.
+	Configured func(ctx context.Context, c *Computer)
+	// Warnings adds to the status of a running computer. It alone runs without the turn, and must not wait.
+	Warnings func(c *Computer) []string
 	// Stopping runs before the owner's stop or restart, while the guest still answers.
 	Stopping func(c *Computer)
 	// Deleted runs after a computer's rows are gone.

@@ -17,6 +17,12 @@ import (
 func (c *Computer) Describe() apitype.Computer {
 	fallback, _ := c.registry.Find(apitype.Default)
 	linked := c.Linked() != nil
+	var others []string
+	for _, h := range c.registry.Hooks {
+		if linked && h.Warnings != nil {
+			others = append(others, h.Warnings(c)...)
+		}
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	d := apitype.Computer{
@@ -28,7 +34,7 @@ func (c *Computer) Describe() apitype.Computer {
 	case c.abort != nil:
 		d.State, d.Progress = apitype.Starting, c.progress
 	case linked:
-		d.State, d.Limits, d.Warnings = apitype.Running, new(c.greeting.Limits), warnings(c.greeting)
+		d.State, d.Limits, d.Warnings = apitype.Running, new(c.greeting.Limits), append(warnings(c.greeting), others...)
 	}
 	return d
 }

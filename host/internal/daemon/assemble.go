@@ -13,6 +13,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/grant"
 	"github.com/computer-mcp/computer-mcp/host/internal/hold"
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
+	"github.com/computer-mcp/computer-mcp/host/internal/network"
 	"github.com/computer-mcp/computer-mcp/host/internal/question"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
 	"github.com/computer-mcp/computer-mcp/host/internal/task"
@@ -43,6 +44,8 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	if s.Questions, err = question.Load(ctx, db, s.Events); err != nil {
 		return nil, err
 	}
+	s.Networks = network.New(s.Audit)
+	s.Computers.Hooks = append(s.Computers.Hooks, s.Networks.Hooks())
 	s.Leases = lease.New(s.Events, func(id string, takeover bool) {
 		releaseKeys(ctx, s.Computers, id)
 		if takeover {

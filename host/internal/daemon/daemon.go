@@ -59,6 +59,7 @@ func Run(ctx context.Context, dir catalog.Dir, ready func()) error {
 		return err
 	}
 	defer services.Audit.Close()
+	defer services.Networks.Close()
 	defer services.Computers.Close()
 	socket, err := listenSocket(dir)
 	if err != nil {

@@ -1,7 +1,7 @@
 package runtime
 
-// ProxyEnv names the variables that lead a build or a pull through a proxy.
-var ProxyEnv = []string{"http_proxy", "https_proxy", "ftp_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "NO_PROXY"}
+// ProxyEnv names the variables that lead a build, a pull or a computer's traffic through a proxy.
+var ProxyEnv = []string{"http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY"}
 
 // CallerEnv names the variables that a Caller brings.
 var CallerEnv = append([]string{

@@ -13,6 +13,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/grant"
 	"github.com/computer-mcp/computer-mcp/host/internal/hold"
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
+	"github.com/computer-mcp/computer-mcp/host/internal/network"
 	"github.com/computer-mcp/computer-mcp/host/internal/question"
 	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/shared/link"
@@ -26,6 +27,7 @@ type Services struct {
 	Computers *computer.Registry
 	Grants    *grant.Registry
 	Leases    *lease.Table
+	Networks  *network.Networks
 	Audit     *audit.Log
 	Consent   *consent.Book
 	Tasks     *task.Board

@@ -13,11 +13,14 @@ type info struct {
 	WorkspaceID string `json:"workspaceId"`
 	Name        string `json:"name"`
 	// Screen is the size of a screenshot, which is the space of all coordinates.
-	Screen     scaledSize    `json:"screen"`
-	RealScreen wire.Size     `json:"realScreen,omitzero"`
-	Monitors   []wire.Box    `json:"monitors,omitempty"`
-	Workspace  string        `json:"workspace"`
-	Network    string        `json:"network"`
+	Screen     scaledSize `json:"screen"`
+	RealScreen wire.Size  `json:"realScreen,omitzero"`
+	Monitors   []wire.Box `json:"monitors,omitempty"`
+	Workspace  string     `json:"workspace"`
+	Network    string     `json:"network"`
+	// AllowHosts and HostPorts are reached on any network, offline too.
+	AllowHosts []string      `json:"allowHosts,omitempty"`
+	HostPorts  []uint16      `json:"hostPorts,omitempty"`
 	Grant      grantInfo     `json:"grant"`
 	Lease      leaseInfo     `json:"lease"`
 	Consent    consentInfo   `json:"consent"`
@@ -57,13 +60,14 @@ func computerInfo() *Tool {
 			return Result{}, err
 		}
 		lease, busy := c.Leases.Status(c.Computer.ID, c.Holder)
+		config := c.Computer.Config()
 		i := info{
 			ComputerID: c.Computer.ID, WorkspaceID: c.Computer.WorkspaceID, Name: c.Computer.Name,
 			Screen: scaledSize{desktop.View.Shot, desktop.View.Scale()}, Monitors: desktop.Monitors,
-			Workspace: wire.Workspace, Network: c.Computer.Config().Network,
+			Workspace: wire.Workspace, Network: config.Network, AllowHosts: config.AllowHosts, HostPorts: config.HostPorts,
 			Grant:   grantInfo{ConnectionID: c.Holder.ConnectionID, Label: c.Holder.Label, Access: c.Access()},
 			Lease:   leaseInfo{Lease: lease, Yours: lease.Held && !busy},
-			Consent: consentInfo{Required: c.Computer.Config().NeedsConsent(), Given: c.Consented(ctx) == nil},
+			Consent: consentInfo{Required: config.NeedsConsent(), Given: c.Consented(ctx) == nil},
 			Windows: append([]wire.Window{}, desktop.Windows...), Pointer: desktop.Pointer,
 		}
 		if desktop.View.Screen != desktop.View.Shot {

@@ -90,6 +90,8 @@ const (
 	Console Verdict = "console"
 	// Invalid is no one machine's name or address.
 	Invalid Verdict = "invalid"
+	// TooMany is past a limit of count or rate.
+	TooMany Verdict = "too_many"
 )
 
 // Judge decides on a connection to the address that a normalized host led to. The host's own networks are in own.

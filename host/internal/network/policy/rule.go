@@ -3,6 +3,7 @@ package policy
 import (
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -101,15 +102,19 @@ func ParseRule(text string) (Rule, error) {
 	return r, nil
 }
 
-// splitAuthority drops a URL's scheme, user and path.
-func splitAuthority(text string) (host, port string, hasPort bool) {
+// Authority drops a URL's scheme, user and path.
+func Authority(text string) string {
 	if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.ContainsAny(scheme, "/?#") {
 		text = rest
 	}
 	if end := strings.IndexAny(text, `/\?#`); end >= 0 {
 		text = text[:end]
 	}
-	text = text[strings.LastIndexByte(text, '@')+1:]
+	return text[strings.LastIndexByte(text, '@')+1:]
+}
+
+func splitAuthority(text string) (host, port string, hasPort bool) {
+	text = Authority(text)
 	if host, port, err := net.SplitHostPort(text); err == nil {
 		return host, port, true
 	}
@@ -144,6 +149,12 @@ func Normalize(host string) (string, bool) {
 func IsLocalhost(host string) bool {
 	addr, _ := netip.ParseAddr(host)
 	return addr.IsLoopback() || host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
+
+// LooksPrivate reports whether a normalized name is of a kind that the internet does not have.
+func LooksPrivate(name string) bool {
+	dot := strings.LastIndexByte(name, '.')
+	return dot < 0 || slices.Contains([]string{"localhost", "local", "localdomain", "internal", "lan", "home", "corp", "arpa"}, name[dot+1:])
 }
 
 // ParseHostPort reads a port of the host's localhost: 3000, or an address that a development server printed.
