@@ -29,6 +29,9 @@ need_podman() {
 	fi
 	if ((EUID != 0)); then
 		need newuidmap uidmap "lets Podman run without root"
+		if [[ -d /run/systemd/system ]]; then
+			need /usr/lib/systemd/user/dbus.socket dbus-user-session "lets it enforce CPU and memory limits, from your next login"
+		fi
 	fi
 }
 

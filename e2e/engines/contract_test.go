@@ -60,6 +60,7 @@ func contract(t *testing.T, engine *engines.Engine, product string) {
 		{"a refusing registry leads to the bootstrapped base", (*rig).refusingRegistry},
 		{"a new agent rebuilds only its layer", (*rig).newAgent},
 		{"the owner's own image gets the agent", (*rig).ownImage},
+		{"an image is pulled, and one without a desktop is explained", (*rig).pulledImage},
 		{"packages are added once the owner agrees", (*rig).packages},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(r, t) })
@@ -126,13 +127,13 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
-// formPage turns its lamp green once the right text has been saved.
+// formPage turns its lamp blue once the right text has been saved.
 const formPage = `<title>Form</title><style>input, button { display: block }</style><body>
 <input id=field style="background:#01fe01;width:300px;height:60px">
 <button id=save style="background:#02fe02;border:0;width:100px;height:60px"></button>
 <div id=lamp style="background:#fe0000;width:100px;height:100px"></div>
 <script>save.onclick = () => {
-  if (field.value == "Grüße 测试 مرحبا") lamp.style.background = "#00c800"
+  if (field.value == "Grüße 测试 مرحبا") lamp.style.background = "#0000fe"
   fetch("/", {method: "POST", body: field.value})
 }</script>`
 
@@ -144,7 +145,7 @@ func (r *rig) firstUse(t *testing.T) {
 	agent.Must(t, "desktop_action", harness.Args{"action": "click", "x": field.X, "y": field.Y})
 	agent.Must(t, "desktop_action", harness.Args{"action": "type", "text": text})
 	agent.Must(t, "desktop_action", harness.Args{"action": "click", "x": save.X, "y": save.Y})
-	equal(t, "the green lamp's place", agent.Spot(t, 0x00c800), lamp)
+	equal(t, "the blue lamp's place", agent.Spot(t, 0x0000fe), lamp)
 	harness.Eventually(t, "the page to post what was typed", func() bool { return site.Posted(t) == text })
 
 	agent.Must(t, "files_write", harness.Args{"path": "notes/kept.txt", "text": text})

@@ -80,7 +80,7 @@ func checkFacts(f facts) []runtime.Check {
 	}
 	if len(loose) > 0 {
 		limits.Result, limits.Detail = runtime.Warning, "this engine cannot enforce these limits: "+strings.Join(loose, ", ")
-		limits.Fix = "Boot with cgroup v2 and delegate the cpu, memory and pids controllers to your user (systemd's Delegate= for user@.service), or use an engine that runs as root."
+		limits.Fix = "Boot with cgroup v2, log in to a systemd session (dbus-user-session), and delegate the cpu, memory and pids controllers to your user (systemd's Delegate= for user@.service), or use an engine that runs as root."
 	}
 	seccomp := passed("seccomp", "system calls are filtered")
 	if !f.seccomp {

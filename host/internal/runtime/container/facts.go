@@ -68,9 +68,9 @@ func (d *driver) askFacts(ctx context.Context) (facts, error) {
 func (d *driver) podmanFacts(ctx context.Context) (facts, error) {
 	var info struct {
 		Host struct {
-			Arch, CgroupVersion string
-			CgroupControllers   []string
-			Security            struct{ Rootless, SeccompEnabled bool }
+			Arch, CgroupVersion, CgroupManager string
+			CgroupControllers                  []string
+			Security                           struct{ Rootless, SeccompEnabled bool }
 		}
 		Store   struct{ GraphDriverName string }
 		Version struct{ Version string }
@@ -79,9 +79,9 @@ func (d *driver) podmanFacts(ctx context.Context) (facts, error) {
 		return facts{}, err
 	}
 	host := info.Host
-	has := func(controller string) bool {
-		return slices.Contains(host.CgroupControllers, controller) && (!host.Security.Rootless || host.CgroupVersion == "v2")
-	}
+	// Without root, only systemd hands out cgroups, and only those of version 2.
+	usable := !host.Security.Rootless || host.CgroupVersion == "v2" && host.CgroupManager == "systemd"
+	has := func(controller string) bool { return usable && slices.Contains(host.CgroupControllers, controller) }
 	return facts{
 		name: "Podman", version: info.Version.Version, arch: host.Arch, storage: info.Store.GraphDriverName,
 		podman: true, rootless: host.Security.Rootless, seccomp: host.Security.SeccompEnabled,
