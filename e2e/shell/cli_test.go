@@ -160,6 +160,7 @@ func TestCp(t *testing.T) {
 	m.Refused(t, "not_found", "cp", "box:nosuch", dir)
 	m.Refused(t, "not_found", "cp", filepath.Join(dir, "nosuch"), "box:")
 	m.Refused(t, "not_found", "cp", dir, "other:")
+	m.Refused(t, "invalid_argument", "cp", "box:/proc/version", dir)
 	m.Refused(t, "forbidden", "cp", dir, "box:/etc")
 	if out := m.Run("cp", "a", "b"); out.Status != 2 {
 		t.Error(out)
@@ -198,6 +199,13 @@ func TestLogs(t *testing.T) {
 	}
 	m.Refused(t, "not_found", "logs", "nosuch")
 
+	follow = m.Catalog.Command("logs", "-f")
+	begin(t, follow).expect(t, "starting the desktop")
+	check(t, follow.Process.Signal(os.Interrupt))
+	if code := status(follow); code != 0 {
+		t.Errorf("Ctrl-C ended following with %d", code)
+	}
+
 	running, _, _ := strings.Cut(m.Must(t, "logs"), "\n")
 	m.Must(t, "stop")
 	if stopped := m.Must(t, "logs"); running == "" || !strings.Contains(stopped, running) {
@@ -205,4 +213,9 @@ func TestLogs(t *testing.T) {
 	}
 	m.Refused(t, "not_running", "logs", "browser")
 	m.Refused(t, "not_running", "exec", "--", "true")
+
+	m.Must(t, "configure", "--locale", "xx_XX.UTF-8")
+	if failed, log := m.Run("start"), m.Must(t, "logs"); failed.Status == 0 || !strings.Contains(log, "xx_XX") {
+		t.Errorf("%v\nand the log is %s", failed, log)
+	}
 }

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/computer-mcp/computer-mcp/shared/fault"
 )
 
 const bufferBytes = 128 << 10
@@ -88,9 +90,14 @@ func addFile(out *tar.Writer, file string, header *tar.Header) error {
 		return err
 	}
 	defer f.Close()
+	// Reading comes first, so that a file which is being written has a size by the time that it is asked.
+	n, _ := f.ReadAt(make([]byte, 1), 0)
 	info, err := f.Stat()
 	if err != nil {
 		return err
+	}
+	if n > 0 && info.Size() == 0 {
+		return fault.New(fault.InvalidArgument, "%s has content but no size, as the files in /proc do", file).Try("Read it with `cat` instead.")
 	}
 	header.Typeflag, header.Size = tar.TypeReg, info.Size()
 	if err := out.WriteHeader(header); err != nil {

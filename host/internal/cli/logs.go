@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"strconv"
@@ -43,7 +44,7 @@ func (a *app) logsCommand() *cobra.Command {
 			_, err := io.WriteString(plainWriter{os.Stdout}, page.Text)
 			return err
 		})
-		if o.Follow && ctx.Err() != nil {
+		if o.Follow && errors.Is(err, context.Cause(ctx)) { // Ctrl-C is how following ends.
 			return nil
 		}
 		return badFlags(err)
