@@ -46,13 +46,18 @@ func runs(m *harness.Computer, pattern string) bool {
 }
 
 func TestACommandOutlastsTheClientsMinute(t *testing.T) {
-	a := start(t).Agent(t)
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	r, err := a.Try(ctx, "terminal_run", args{"command": "echo begun; sleep 61; echo ok", "timeoutMs": 120_000})
-	if err != nil {
-		t.Fatal(err)
-	}
+	a := harness.NewCatalog(t).Start(t, "box").Agent(t)
+	var r harness.Result
+	answered := make(chan error, 1)
+	go func() {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		var err error
+		r, err = a.Try(ctx, "terminal_run", args{"command": "echo begun; sleep 61; echo ok", "timeoutMs": 120_000})
+		answered <- err
+	}()
+	t.Parallel() // Only now, so that the minute passes while the other tests run.
+	check(t, <-answered)
 	var job answer
 	if r.Decode(t, &job); job.JobID == "" || job.Stdout != "begun\n" || job.ExitCode != nil {
 		t.Fatalf("got %s", r.Text)
