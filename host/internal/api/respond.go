@@ -143,7 +143,12 @@ func slowRoute[In, Out any](s *Server, o op, handle func(ctx context.Context, in
 		}
 		w.Header().Set("Content-Type", "application/x-ndjson")
 		lines := &progressWriter[Out]{w: w}
-		out, err := handle(r.Context(), in, lines)
+		ctx := r.Context()
+		// A command that is interrupted means to stop; a page that is reloaded in the middle of a build does not.
+		if r.Header.Get("Origin") != "" {
+			ctx = context.WithoutCancel(ctx)
+		}
+		out, err := handle(ctx, in, lines)
 		if err != nil {
 			return lines.send(apitype.Progress[Out]{Error: fault.From(err)})
 		}
@@ -160,8 +165,10 @@ type progressWriter[Out any] struct {
 	w  http.ResponseWriter
 }
 
+// Write never fails, since it is the context that says whether work goes on without its reader.
 func (p *progressWriter[Out]) Write(text []byte) (int, error) {
-	return len(text), p.send(apitype.Progress[Out]{Output: string(text)})
+	_ = p.send(apitype.Progress[Out]{Output: string(text)})
+	return len(text), nil
 }
 
 func (p *progressWriter[Out]) send(line apitype.Progress[Out]) error {

@@ -119,6 +119,11 @@ func (r *Registry) Create(ctx context.Context, asked apitype.NewComputer) (_ *Co
 		return nil, err
 	}
 	c.placement.Caller = runtime.Caller{Env: asked.Env}
+	// The console has no shell to bring a proxy or an engine's address from, so it borrows the newest computer's.
+	if others := r.List(); asked.Env == nil && len(others) > 0 {
+		_, place := slices.MaxFunc(others, func(a, b *Computer) int { return a.CreatedAt.Compare(b.CreatedAt) }).settings()
+		c.placement.Caller = place.Caller
+	}
 	if c.placement.Engine, err = r.Choose(ctx, asked.Context, c.placement.Caller); err != nil {
 		return nil, err
 	}

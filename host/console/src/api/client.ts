@@ -41,22 +41,57 @@ export const get = <T>(path: string) => send<T>("GET", path);
 export const post = <T>(path: string, body?: unknown) => send<T>("POST", path, body);
 export const remove = <T>(path: string) => send<T>("DELETE", path);
 
-/** Calls a route that may take minutes, and passes on what it prints meanwhile. */
-export async function slow<T>(method: string, path: string, body: unknown, onOutput: (text: string) => void): Promise<T> {
-  const response = await request(path, withBody(method, body, "application/x-ndjson"));
+/** Reads an answer that is one JSON value a line. A line that holds an error is thrown. */
+export async function* lines<T>(response: Response): AsyncGenerator<{ output?: string; result?: T }> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = ""; ; ) {
-    const chunk = await reader?.read().catch(() => undefined);
-    if (!chunk || chunk.done) throw unreachable();
-    const lines = (rest + chunk.value).split("\n");
-    rest = lines.pop() ?? "";
-    for (const line of lines) {
-      const progress: { output?: string; result?: T; error?: FaultBody } = JSON.parse(line);
-      if (progress.error) throw new Fault(progress.error);
-      if (progress.result) return progress.result;
-      onOutput(progress.output ?? "");
+    const chunk = await reader?.read().catch(() => Promise.reject(unreachable()));
+    if (!chunk || chunk.done) return;
+    const whole = (rest + chunk.value).split("\n");
+    rest = whole.pop() ?? "";
+    for (const text of whole) {
+      const line: { output?: string; result?: T; error?: FaultBody } = JSON.parse(text);
+      if (line.error) throw new Fault(line.error);
+      yield line;
     }
   }
+}
+
+/** Calls a route that may take minutes, and passes on what it prints meanwhile. */
+export async function slow<T>(method: string, path: string, body: unknown, onOutput: (text: string) => void): Promise<T> {
+  for await (const { output, result } of lines<T>(await request(path, withBody(method, body, "application/x-ndjson")))) {
+    if (result) return result;
+    onOutput(output ?? "");
+  }
+  throw unreachable();
+}
+
+/** Streams a file from disk, telling of each further stretch of bytes sent, which fetch cannot do. */
+export function putFile(path: string, file: File, signal: AbortSignal, onSent: (bytes: number) => void): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const xhr = new XMLHttpRequest();
+    const abort = () => xhr.abort();
+    let sent = 0;
+    xhr.open("PUT", path);
+    xhr.responseType = "json";
+    xhr.setRequestHeader("Authorization", `Bearer ${token.peek()}`);
+    xhr.upload.onprogress = ({ loaded }) => {
+      onSent(loaded - sent);
+      sent = loaded;
+    };
+    xhr.onloadend = () => {
+      signal.removeEventListener("abort", abort);
+      const broken = {
+        error: "unavailable",
+        message: "the upload broke off",
+        hint: "Check that the computer runs and has room, then try again.",
+      };
+      if (xhr.status >= 200 && xhr.status < 300) resolve();
+      else reject(new Fault(xhr.response ?? broken));
+    };
+    signal.addEventListener("abort", abort);
+    xhr.send(file);
+  });
 }
 
 /** Opens a websocket. It can carry no header, so the token goes as a subprotocol. */

@@ -17,8 +17,8 @@ export interface Loaded<T> {
   reload(): void;
 }
 
-/** Reads a GET route, and reads it again whenever the daemon says that one of the topics changed. */
-export function useQuery<T>(path: string | undefined, topics: string[] = []): Loaded<T> {
+/** Reads a GET route, and reads it again whenever the daemon says that one of the topics changed, or every so often while in view. */
+export function useQuery<T>(path: string | undefined, topics: string[] = [], everyMs?: number): Loaded<T> {
   const [, redraw] = useState({});
   const query = useMemo(() => (path === undefined ? undefined : newQuery<T>(path, () => redraw({}))), [path]);
   const watched = topics.join();
@@ -30,6 +30,11 @@ export function useQuery<T>(path: string | undefined, topics: string[] = []): Lo
         query.reload();
     });
   }, [query, watched]);
+  useEffect(() => {
+    if (!everyMs) return;
+    const timer = setInterval(() => document.hidden || query?.reload(), everyMs);
+    return () => clearInterval(timer);
+  }, [query, everyMs]);
   return query ?? { reload() {} };
 }
 

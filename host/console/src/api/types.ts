@@ -13,6 +13,13 @@ export interface Lease {
   expiresAt?: string;
 }
 
+/** Which agents may act. A window without a connection is for all, and one without an end lasts until it is revoked. */
+export interface Permission {
+  required: boolean;
+  halted: boolean;
+  windows: { connectionId?: string; until?: string }[];
+}
+
 export interface Computer {
   computerId: string;
   workspaceId: string;
@@ -31,7 +38,9 @@ export interface Computer {
   image?: string;
   cpus: number;
   memoryBytes: number;
+  consent: "auto" | "always" | "never";
   lease: Lease;
+  permission: Permission;
   warnings: string[];
 }
 
@@ -57,4 +66,5 @@ export interface Activity {
   acting: boolean;
   outcome: string;
   ms: number;
+  effects?: { kind: string; subject?: string }[];
 }

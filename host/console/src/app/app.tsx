@@ -7,6 +7,9 @@ import { token } from "../api/token";
 import type { Computer } from "../api/types";
 import { ComputersPage } from "../computers/page";
 import { NotRunning } from "../computers/power";
+import { HaltedNotice } from "../consent/consent";
+import { Uploads } from "../files/upload";
+import { type Question, QuestionNotice } from "../tasks/questions";
 import { LinkButton } from "../ui/button";
 import { Dialogs } from "../ui/dialog";
 import { Empty } from "../ui/empty";
@@ -21,7 +24,8 @@ import { SignedOut } from "./signed-out";
 export const App = () => (token.value ? <Console /> : <SignedOut />);
 
 function Console() {
-  const { data: computers, error } = useQuery<Computer[]>("/v1/computers", ["computers", "lease"]);
+  const { data: computers, error } = useQuery<Computer[]>("/v1/computers", ["computers", "lease", "consent"]);
+  const questions = useQuery<Question[]>("/v1/questions", ["questions"]).data ?? [];
   const [, area, name, path = ""] = address.value.pathname.split("/");
   const named = area === "c" ? computers?.find((c) => c.name === name) : undefined;
   const current =
@@ -31,7 +35,7 @@ function Console() {
   useEffect(() => {
     if (named) sessionStorage.setItem("computer", named.name);
     if (area === "" && computers) navigate(current ? pageOf(current) : "/computers", { replace: true });
-    document.title = page ? `${page.title} · ${name} · computer-mcp` : "computer-mcp";
+    document.title = `${questions.length ? `(${questions.length}) ` : ""}${page ? `${page.title} · ${name} · ` : ""}computer-mcp`;
   });
 
   let content: ComponentChildren;
@@ -54,11 +58,18 @@ function Console() {
               <Prose text="Your computers keep running. This page reconnects by itself; `computer-mcp open` starts the daemon again." />
             </Notice>
           )}
+          {current && <HaltedNotice computer={current} />}
+          {questions.map((question) => {
+            const computer = computers?.find((c) => c.computerId === question.computerId);
+            return computer && <QuestionNotice key={question.id} question={question} computer={computer} />;
+          })}
         </div>
         {content}
       </main>
       <Dialogs />
-      <Toasts />
+      <Toasts>
+        <Uploads />
+      </Toasts>
     </div>
   );
 }

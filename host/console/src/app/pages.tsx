@@ -1,6 +1,12 @@
 import type { ComponentType } from "preact";
+import { ActivityPage } from "../activity/page";
 import type { Computer } from "../api/types";
+import { ConnectPage } from "../connect/page";
+import { FilesPage } from "../files/page";
 import { ScreenPage } from "../screen/page";
+import { TasksPage } from "../tasks/page";
+import { AwaitingCheck } from "../tasks/task";
+import { TerminalPage } from "../terminal/page";
 import type { IconName } from "../ui/icon";
 
 export interface PageProps {
@@ -15,7 +21,16 @@ export interface ComputerPage {
   view: ComponentType<PageProps>;
   /** Whether the page gives way to the computer's state unless that is running. */
   needsRunning?: boolean;
+  /** Shown after its title in the sidebar. */
+  badge?: ComponentType<PageProps>;
 }
 
 /** A computer's pages, in the order of the sidebar. */
-export const pages: ComputerPage[] = [{ path: "", title: "Screen", icon: "screen", view: ScreenPage }];
+export const pages: ComputerPage[] = [
+  { path: "", title: "Screen", icon: "screen", view: ScreenPage },
+  { path: "tasks", title: "Tasks", icon: "tasks", view: TasksPage, badge: AwaitingCheck },
+  { path: "files", title: "Files", icon: "folder", view: FilesPage, needsRunning: true },
+  { path: "terminal", title: "Terminal", icon: "terminal", view: TerminalPage, needsRunning: true },
+  { path: "connect", title: "Connect agent", icon: "plug", view: ConnectPage },
+  { path: "activity", title: "Activity", icon: "activity", view: ActivityPage },
+];

@@ -6,7 +6,10 @@ export const address = signal(new URL(location.href));
 
 export function navigate(to: string, { replace = false } = {}) {
   if (replace) history.replaceState(null, "", to);
-  else history.pushState(null, "", to);
+  else {
+    history.pushState(null, "", to);
+    document.querySelector("main")?.scrollTo(0, 0);
+  }
   address.value = new URL(location.href);
 }
 

@@ -1,8 +1,10 @@
 import "./sidebar.css";
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { signOut } from "../api/session";
 import type { Computer } from "../api/types";
 import { StateDot, stateLabel } from "../computers/state";
+import { AgentInput, StopAgents } from "../consent/consent";
 import { IconButton } from "../ui/button";
 import { Segmented } from "../ui/field";
 import { Icon, type IconName } from "../ui/icon";
@@ -30,13 +32,20 @@ export function Sidebar({ computers, current, page }: Props) {
           <span>computer-mcp</span>
         </a>
         {computers && current && <Switcher computers={computers} current={current} page={page} />}
+        {current && <StopAgents computer={current} />}
         <IconButton icon={unfolded ? "close" : "menu"} label="Pages" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)} />
       </header>
       <nav aria-label="Pages">
-        {current && pages.map((p) => <Item key={p.path} href={pageOf(current, p.path)} icon={p.icon} title={p.title} here={p === page} />)}
+        {current &&
+          pages.map((p) => (
+            <Item key={p.path} href={pageOf(current, p.path)} icon={p.icon} title={p.title} here={p === page}>
+              {p.badge && <p.badge computer={current} />}
+            </Item>
+          ))}
         {current && <hr />}
         {computers && <Item href="/computers" icon="grid" title="Computers" here={pathname.startsWith("/computers")} />}
       </nav>
+      {current && <AgentInput computer={current} />}
       <footer>
         <Segmented
           label="Theme"
@@ -56,11 +65,24 @@ export function Sidebar({ computers, current, page }: Props) {
   );
 }
 
-function Item({ href, icon, title, here }: { href: string; icon: IconName; title: string; here: boolean }) {
+function Item({
+  href,
+  icon,
+  title,
+  here,
+  children,
+}: {
+  href: string;
+  icon: IconName;
+  title: string;
+  here: boolean;
+  children?: ComponentChildren;
+}) {
   return (
     <a href={href} aria-current={here ? "page" : undefined}>
       <Icon name={icon} />
       {title}
+      {children}
     </a>
   );
 }

@@ -1,5 +1,6 @@
 import "./page.css";
 import { post, remove, routeOf } from "../api/client";
+import { useImage } from "../api/image";
 import type { Computer } from "../api/types";
 import { pageOf } from "../app/router";
 import { Badge } from "../ui/badge";
@@ -52,6 +53,7 @@ function Card({ computer }: { computer: Computer }) {
     <li class="card computer" aria-label={name}>
       <a class="computer-picture" href={pageOf(computer)} aria-label={`Screen of ${name}`}>
         <Icon name={state === "starting" ? "spinner" : state === "running" ? "screen" : "power"} size={26} />
+        {state === "running" && <Thumbnail computer={computer} />}
         {state === "starting" && <small class="clip">{computer.progress}</small>}
       </a>
       <div class="stack tight padded">
@@ -106,6 +108,11 @@ function Card({ computer }: { computer: Computer }) {
       </div>
     </li>
   );
+}
+
+function Thumbnail({ computer }: { computer: Computer }) {
+  const { url } = useImage(routeOf(computer, "/thumbnail", { width: 640 }), 1000);
+  return url ? <img src={url} alt="" /> : null;
 }
 
 function Delete({ computer }: { computer: Computer }) {

@@ -5,38 +5,67 @@ import { Field } from "../ui/field";
 import { toast } from "../ui/toast";
 import { attempts, power, runSlowly, Warnings } from "./power";
 
-const settings = [
-  { name: "screen", label: "Screen", example: "1280x800", of: (c: Computer) => `${c.screen.width}x${c.screen.height}` },
-  { name: "network", label: "Network", example: "offline", of: (c: Computer) => c.network },
-  { name: "cpus", label: "CPUs", example: "up to 4", of: (c: Computer) => String(c.cpus) },
-  { name: "memory", label: "Memory", example: "4g", of: (c: Computer) => memory(c.memoryBytes) },
-  { name: "timezone", label: "Time zone", example: "UTC", of: (c: Computer) => c.timezone },
-  { name: "locale", label: "Locale", example: "C.UTF-8", of: (c: Computer) => c.locale },
+interface Setting {
+  name: string;
+  label: string;
+  of(computer: Computer): string;
+  /** A text field's placeholder, which is the default. */
+  example?: string;
+  /** A list's values and their labels; the first is the default. */
+  options?: Record<string, string>;
+}
+
+const settings: Setting[] = [
+  {
+    name: "network",
+    label: "Network",
+    options: { offline: "Offline", internet: "Internet", lan: "Internet and LAN" },
+    of: (c) => c.network,
+  },
+  {
+    name: "consent",
+    label: "Agents need consent",
+    options: { auto: "If it can reach outside", always: "Always", never: "Never" },
+    of: (c) => c.consent,
+  },
+  { name: "cpus", label: "CPUs", example: "up to 4", of: (c) => String(c.cpus) },
+  { name: "memory", label: "Memory", example: "4g", of: (c) => memory(c.memoryBytes) },
+  { name: "screen", label: "Screen", example: "1280x800", of: (c) => `${c.screen.width}x${c.screen.height}` },
+  { name: "timezone", label: "Time zone", example: "UTC", of: (c) => c.timezone },
+  { name: "locale", label: "Locale", example: "C.UTF-8", of: (c) => c.locale },
 ];
 
 const memory = (bytes: number) => (bytes % 2 ** 30 ? `${bytes / 2 ** 20}m` : `${bytes / 2 ** 30}g`);
 
+function Control({ setting: { name, of, example, options }, computer }: { setting: Setting; computer?: Computer }) {
+  const value = computer && of(computer);
+  if (!options) {
+    const number = name === "cpus" && { type: "number", step: "any" };
+    return <input name={name} defaultValue={value} placeholder={example} required={!!computer} spellcheck={false} {...number} />;
+  }
+  return (
+    <select name={name}>
+      {Object.entries(options).map(([option, label]) => (
+        <option key={option} value={option} {...{ defaultSelected: option === value }}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
 function Fields({ computer }: { computer?: Computer }) {
   return (
-    <>
-      <div class="fields">
-        {settings.map(({ name, label, example, of }) => (
-          <Field key={name} label={label}>
-            <input
-              name={name}
-              defaultValue={computer && of(computer)}
-              placeholder={example}
-              required={!!computer}
-              spellcheck={false}
-              {...(name === "cpus" && { type: "number", step: "any" })}
-            />
-          </Field>
-        ))}
-      </div>
-      <Field label="Extra Debian packages" help="Separated by spaces, such as: jq libreoffice-calc">
-        <input name="apt" defaultValue={computer?.apt.join(" ")} spellcheck={false} />
+    <div class="fields">
+      {settings.map((setting) => (
+        <Field key={setting.name} label={setting.label}>
+          <Control setting={setting} computer={computer} />
+        </Field>
+      ))}
+      <Field label="Extra Debian packages">
+        <input name="apt" placeholder="jq libreoffice-calc" defaultValue={computer?.apt.join(" ")} spellcheck={false} />
       </Field>
-    </>
+    </div>
   );
 }
 
@@ -80,7 +109,9 @@ export function Settings({ computer }: { computer: Computer }) {
         <input type="checkbox" name="replaceImage" />
         <small>Replace its system files if the image changes. The home folder and /workspace are kept.</small>
       </label>
-      {computer.state === "running" && <small>Saving a change restarts the computer, which closes its programs.</small>}
+      {computer.state === "running" && (
+        <small>A change that its desktop depends on restarts the computer, which closes its programs.</small>
+      )}
       {output && <small class="clip mono">{output.split("\n").at(-1)}</small>}
     </FormDialog>
   );

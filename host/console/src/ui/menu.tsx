@@ -23,7 +23,10 @@ export function Menu({ label, face, class: look = "button", children }: Props) {
     if (!opening || !box) return setPlace(undefined);
     const vertical: Record<string, number> =
       box.bottom > innerHeight * 0.65 ? { bottom: innerHeight - box.top + 4 } : { top: box.bottom + 4 };
-    setPlace({ ...vertical, ...(face ? { left: box.left, minWidth: box.width } : { right: Math.max(8, innerWidth - box.right) }) });
+    setPlace({
+      ...vertical,
+      ...(face && box.left < innerWidth / 2 ? { left: box.left, minWidth: box.width } : { right: Math.max(8, innerWidth - box.right) }),
+    });
   }
 
   function move(event: KeyboardEvent, list: HTMLElement) {

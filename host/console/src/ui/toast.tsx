@@ -1,5 +1,6 @@
 import "./toast.css";
 import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { asFault } from "../api/fault";
 import { sentence } from "./format";
 import { Icon } from "./icon";
@@ -31,21 +32,25 @@ export function toastFault(error: unknown) {
   show({ text: sentence(fault.message), hint: fault.hint, failed: true }, 15000);
 }
 
-export function Toasts() {
+/** The corner that holds the toasts, under its children. */
+export function Toasts({ children }: { children?: ComponentChildren }) {
   return (
-    <div class="toasts" aria-live="polite">
-      {toasts.value.map((t) => (
-        <div key={t.text} class="toast" data-tone={t.failed ? "bad" : "good"}>
-          <Icon name={t.failed ? "alert" : "check"} />
-          <div class="grow">
-            <p class="written">{t.text}</p>
-            {t.hint && <Prose text={t.hint} />}
+    <div class="corner">
+      {children}
+      <div class="stack tight" aria-live="polite">
+        {toasts.value.map((t) => (
+          <div key={t.text} class="toast" data-tone={t.failed ? "bad" : "good"}>
+            <Icon name={t.failed ? "alert" : "check"} />
+            <div class="grow">
+              <p class="written">{t.text}</p>
+              {t.hint && <Prose text={t.hint} />}
+            </div>
+            <button type="button" aria-label="Dismiss" onClick={() => dismiss(t)}>
+              <Icon name="close" />
+            </button>
           </div>
-          <button type="button" aria-label="Dismiss" onClick={() => dismiss(t)}>
-            <Icon name="close" />
-          </button>
-        </div>
-      ))}
+        ))}
+      </div>
     </div>
   );
 }
