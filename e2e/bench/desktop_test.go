@@ -154,18 +154,29 @@ func (d *desk) typing(b *testing.B, name, text string) row {
 	return r
 }
 
-func BenchmarkDesktop(b *testing.B) {
+func BenchmarkScreenshot(b *testing.B) {
 	d := openDesk(b, "1280x800")
-	rows := []row{
+	report(
 		d.screenshots(b, "Screenshot, a wholly new page of text", 30, d.turn),
 		d.screenshots(b, "Screenshot, little changed", 15, d.quick),
+		d.screenshots(b, "Screenshot, a wholly new photograph", 8, d.photo),
+	)
+}
+
+func BenchmarkTyping(b *testing.B) {
+	d := openDesk(b, "1280x800")
+	report(
+		d.typing(b, "Type 200 ASCII characters", strings.Repeat("The quick brown fox, 42 (lazy) DOGS & co. ", 5)[:200]),
+		d.typing(b, "Type 50 mixed-script characters", "Grüße, Привет мир, 测试中文, مرحبا, こんにちは, Ωμέγα, 한글 😀é"),
+	)
+}
+
+func BenchmarkClickAndSee(b *testing.B) {
+	d := openDesk(b, "1280x800")
+	rows := []row{
 		d.clickAndSee(b, "Click and see", 100, 10, d.quick),
 		d.clickAndSee(b, "Click and see, handler busy for 150 ms", 15, 5, d.slow),
-		d.typing(b, "Type 200 ASCII characters", strings.Repeat("The quick brown fox, 42 (lazy) DOGS & co. ", 5)[:200]),
-		d.typing(b, "Type 50 mixed-script characters", "Grüße, Привет мир, 测试中文, مرحبا, こんにちは, Ωμέγα, 한글 😀é!"),
-		d.screenshots(b, "Screenshot, a wholly new photograph", 8, d.photo),
 	}
-	d.click(b, d.turn, false)
 	// One compiler for each processor, as make -j would run.
 	d.agent.Must(b, "terminal_run", harness.Args{"background": true, "command": `for i in $(seq $(nproc)); do
 		while :; do PYTHONPYCACHEPREFIX=/tmp/build$i python3 -m compileall -qf /usr/lib/python3*/; done &
