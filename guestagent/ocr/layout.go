@@ -86,7 +86,7 @@ func isBorder(s shape, following []shape) bool {
 			return true
 		}
 	}
-	return h > 24 && w > 3*h && s.ink < 8*w
+	return w > 3*h && (s.lids == 2 || (h > 24 && s.ink < 8*w))
 }
 
 // join merges each box into the nearest earlier one that it belongs with. Boxes are, and stay, in order of their left edges.

@@ -3,6 +3,7 @@ package reader
 import (
 	"context"
 	"image"
+	"slices"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
@@ -20,7 +21,8 @@ func (r *Reader) readPage(ctx context.Context, p *part) error {
 	}
 	if view != nil {
 		p.elements, p.described = view.Elements, true
-		p.undescribed = region{p.Box.Rectangle()}.without(view.Area.Rectangle())
+		p.toolbars = region{p.Box.Rectangle()}.without(view.Area.Rectangle())
+		p.undescribed = slices.Clone(p.toolbars)
 		for _, picture := range view.Pictures {
 			p.undescribed = append(p.undescribed, picture.Rectangle())
 		}

@@ -25,7 +25,9 @@ type part struct {
 	described   bool
 	elements    []element.Element
 	undescribed []image.Rectangle
-	remarks     []string
+	// toolbars are the undescribed areas that are full of icons, which OCR takes for single letters.
+	toolbars region
+	remarks  []string
 }
 
 // survey returns a part for each window and pop-up, frontmost first, as yet unread.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/guestagent/ocr"
@@ -38,6 +39,9 @@ func (r *Reader) readPixels(ctx context.Context, parts []*part, request wire.Out
 			return err
 		}
 		for _, phrase := range phrases {
+			if utf8.RuneCountInString(phrase.Text()) == 1 && len(p.toolbars.within(phrase.Box())) > 0 {
+				continue
+			}
 			p.elements = append(p.elements, r.textElement(p, phrase, request.Languages, 0))
 			for _, words := range matches(phrase, request.Query) {
 				if len(words) < len(phrase) {

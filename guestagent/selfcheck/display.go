@@ -95,7 +95,9 @@ func (c *Checker) modifiers() uint16 {
 }
 
 func (c *Checker) releaseInput(context.Context) (string, error) {
-	return "released every key and button", c.Desktop.Release()
+	// Opening the device afresh also releases what another program pressed.
+	_, err := input.Open(c.Desktop.X)
+	return "released every key and button", errors.Join(err, c.Desktop.Release())
 }
 
 // tryWindowManager asks how it would frame a window that is never shown.
