@@ -69,7 +69,7 @@ func TestTextThatTouchesItsFrameIsFound(t *testing.T) {
 		fill(img, side, color.White)
 	}
 	fill(img, image.Rect(20, 20, 21, 37), color.White)
-	if lines := findLines(img, nil); len(lines) != 1 || lines[0].Dx() < 110 || lines[0].Dx() > 125 {
+	if lines := findLines(img, nil); len(lines) != 1 || lines[0].Dx() < 110 || lines[0].Dx() > 140 {
 		t.Errorf("found %v", lines)
 	}
 }

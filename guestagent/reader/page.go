@@ -13,6 +13,7 @@ import (
 // readPage takes the page from the browser, and leaves its toolbar, pop-ups and pictures to OCR.
 func (r *Reader) readPage(ctx context.Context, p *part) error {
 	if p.Popup {
+		p.toolbars = p.exposed
 		return nil
 	}
 	view, err := r.browser.View(ctx, p.Window)

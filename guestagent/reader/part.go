@@ -25,7 +25,7 @@ type part struct {
 	described   bool
 	elements    []element.Element
 	undescribed []image.Rectangle
-	// toolbars are the undescribed areas that are full of icons, which OCR takes for single letters.
+	// toolbars are the browser's own bars and menus, whose icons OCR takes for letters.
 	toolbars region
 	remarks  []string
 }

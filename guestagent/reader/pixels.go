@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/guestagent/ocr"
@@ -39,7 +39,7 @@ func (r *Reader) readPixels(ctx context.Context, parts []*part, request wire.Out
 			return err
 		}
 		for _, phrase := range phrases {
-			if utf8.RuneCountInString(phrase.Text()) == 1 && len(p.toolbars.within(phrase.Box())) > 0 {
+			if likeAnIcon(phrase) && len(p.toolbars.within(phrase.Box())) > 0 {
 				continue
 			}
 			p.elements = append(p.elements, r.textElement(p, phrase, request.Languages, 0))
@@ -51,6 +51,13 @@ func (r *Reader) readPixels(ctx context.Context, parts []*part, request wire.Out
 		}
 	}
 	return nil
+}
+
+// likeAnIcon reports whether a phrase is one letter, or two characters in a square. Numbers are narrower or wider than that.
+func likeAnIcon(phrase ocr.Phrase) bool {
+	text, box := []rune(phrase.Text()), phrase.Box()
+	square := 5*box.Dx() >= 4*box.Dy() && 4*box.Dx() <= 5*box.Dy()
+	return (len(text) <= 2 && square) || (len(text) == 1 && !unicode.IsDigit(text[0]))
 }
 
 // textBoxes are where the tree already gives the words, such as a caption laid over a picture.
