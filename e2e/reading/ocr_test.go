@@ -55,6 +55,29 @@ func TestClickAWordOnACanvas(t *testing.T) {
 	d.act(args{"action": "click", "ref": button, "waitFor": "Pressed - Chromium", "ms": patience})
 }
 
+func TestBrowsersOwnControlsAreReadByOCR(t *testing.T) {
+	d := sit(t)
+	site := d.computer.Serve(t, map[string]string{"ask.html": `<title>Ask</title><h1>Heading</h1>
+		<button style="margin-left:400px" onclick="document.title = confirm('Really delete?')">Remove</button>`})
+	d.open(site.URL + "/ask.html")
+	remove := d.find(`button "Remove"`).ref
+	d.act(args{"action": "key", "key": "ctrl+l"})
+	d.act(args{"action": "type", "text": "some words", "waitFor": "Search", "ms": patience})
+	if outline := d.read(nil); strings.Count(outline, "Heading") != 1 {
+		t.Errorf("the page's own text is not listed once:\n%s", outline)
+	}
+	d.act(args{"action": "click", "ref": remove, "waitFor": "Really delete?", "ms": patience})
+	// The dialog ignores input for a moment after it appears.
+	harness.Eventually(t, "the dialog's answer", func() bool {
+		for _, l := range lines(d.read(nil)) {
+			if strings.HasPrefix(l.text, `ocr "Cancel"`) {
+				d.agent.Call(t, "desktop_action", args{"action": "click", "ref": l.ref, "screenshot": false})
+			}
+		}
+		return d.windows()[0].Title == "false - Chromium"
+	})
+}
+
 func TestXtermIsReadByOCR(t *testing.T) {
 	d := sit(t)
 	d.open("xterm", "-T", "Plain", "-e", `echo "Build finished with 3 warnings"; read -r; echo "Deployed release 2048"; sleep 600`)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -45,6 +46,7 @@ type application struct {
 
 	mu     sync.Mutex
 	direct *dbus.Conn
+	origin uint32
 }
 
 // address is how AT-SPI refers to an object.
@@ -158,10 +160,10 @@ func (c *Client) with(ctx context.Context, pid int, fn func(root object) error) 
 		if app.frozen.Load() && !app.answers(bounded, bus) {
 			return ErrFrozen
 		}
-		conn := app.connection(bounded, bus)
+		conn, origin := app.connection(bounded, bus)
 		// Closing also frees a write that is stuck because nobody reads.
 		closing := time.AfterFunc(limits.NativeAnswer, func() { _ = conn.Close() })
-		err := fn(object{bounded, conn, address{app.name, rootPath}})
+		err := fn(object{bounded, conn, address{app.name, rootPath}, origin})
 		closing.Stop()
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -182,20 +184,30 @@ func (c *Client) with(ctx context.Context, pid int, fn func(root object) error) 
 func (a *application) answers(ctx context.Context, bus *dbus.Conn) bool {
 	ctx, cancel := context.WithTimeout(ctx, secondChance)
 	defer cancel()
-	return object{ctx, bus, address{a.name, rootPath}}.role() != 0
+	return a.root(ctx, bus).role() != 0
 }
 
-// connection returns the application's own socket, which saves the bus's relaying, or the bus if it has none.
-func (a *application) connection(ctx context.Context, bus *dbus.Conn) *dbus.Conn {
+func (a *application) root(ctx context.Context, bus *dbus.Conn) object {
+	return object{ctx: ctx, conn: bus, address: address{a.name, rootPath}}
+}
+
+// connection returns the application's own socket, which saves the bus's relaying, or the bus if it has none,
+// and the kind of coordinates to ask it for.
+func (a *application) connection(ctx context.Context, bus *dbus.Conn) (_ *dbus.Conn, origin uint32) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.direct == nil || !a.direct.Connected() {
-		location := call[string](object{ctx, bus, address{a.name, rootPath}}, "Application.GetApplicationBusAddress")
-		direct, err := dial(ctx, location, false)
-		if err != nil {
-			return bus
-		}
-		a.direct = direct
+	if a.direct != nil && a.direct.Connected() {
+		return a.direct, a.origin
 	}
-	return a.direct
+	root := a.root(ctx, bus)
+	// GTK 4 says that everything is at the corner of the screen.
+	if strings.EqualFold(property[string](root, "Application.ToolkitName"), "gtk") && property[string](root, "Application.Version") >= "4" {
+		a.origin = fromWindow
+	}
+	direct, err := dial(ctx, call[string](root, "Application.GetApplicationBusAddress"), false)
+	if err != nil {
+		return bus, a.origin
+	}
+	a.direct = direct
+	return direct, a.origin
 }

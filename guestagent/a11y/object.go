@@ -8,10 +8,12 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
+const nullPath = "/org/a11y/atspi/null"
+
+// The values of AtspiCoordType.
 const (
-	nullPath = "/org/a11y/atspi/null"
-	// onScreen asks for coordinates from the corner of the screen.
-	onScreen = uint32(0)
+	fromScreen uint32 = iota
+	fromWindow
 )
 
 // object is one accessible object during one bounded visit. Objects come and go while they are read, so a call that
@@ -20,9 +22,11 @@ type object struct {
 	ctx  context.Context
 	conn *dbus.Conn
 	address
+	// origin is where the coordinates that it is asked for count from.
+	origin uint32
 }
 
-func (o object) at(a address) object { return object{o.ctx, o.conn, a} }
+func (o object) at(a address) object { return object{o.ctx, o.conn, a, o.origin} }
 
 func (o object) exists() bool { return o.Path.IsValid() && o.Path != nullPath }
 
@@ -64,7 +68,7 @@ func (o object) children() (children []object) {
 
 // extents is empty for an object that is not laid out, which toolkits signal with huge negative numbers.
 func (o object) extents() image.Rectangle {
-	e := call[struct{ X, Y, Width, Height int32 }](o, "Component.GetExtents", onScreen)
+	e := call[struct{ X, Y, Width, Height int32 }](o, "Component.GetExtents", o.origin)
 	if e.Width <= 0 || e.Height <= 0 || min(e.X, e.Y) < -1<<30 {
 		return image.Rectangle{}
 	}

@@ -77,7 +77,7 @@ func readCell(o object, clip image.Rectangle) *node {
 
 // cornerCell returns the row and column of the cell at a point, or the first of each.
 func cornerCell(table object, at image.Point) (row, column int) {
-	cell := table.at(call[address](table, "Component.GetAccessibleAtPoint", int32(at.X), int32(at.Y), onScreen))
+	cell := table.at(call[address](table, "Component.GetAccessibleAtPoint", int32(at.X), int32(at.Y), table.origin))
 	if !cell.exists() {
 		return 0, 0
 	}

@@ -41,9 +41,13 @@ func (c *Client) Read(ctx context.Context, w window.Layer) (*Tree, error) {
 		if !ok {
 			return ErrNoTree
 		}
-		shift := top.shift(w)
+		var shift image.Point
+		if client := w.Box.Rectangle(); root.origin == fromWindow { // Its own shadow may lie around it.
+			shift = client.Min.Add(client.Size().Sub(top.box.Size()).Div(2))
+		}
 		asked := &atomic.Int32{}
 		whole := &node{children: walkAll(root.at(top.address).children(), place{clip: w.Box.Rectangle().Sub(shift), asked: asked})}
+		whole.sortChildren()
 		nameControls(whole)
 		tree.add(whole, w.ID, shift, 0)
 		tree.Blocker, tree.Cut = blocker, asked.Load() > limits.NativeElements
@@ -92,15 +96,6 @@ func findTop(root object, w window.Layer) (top *node, blocker *string, ok bool) 
 func likeness(a, b image.Rectangle) float64 {
 	both, either := a.Intersect(b), a.Union(b)
 	return float64(both.Dx()*both.Dy()) / float64(max(1, either.Dx()*either.Dy()))
-}
-
-// shift turns the application's coordinates into the screen's. GTK 4 counts from its window's corner, whatever it is asked.
-func (n *node) shift(w window.Layer) image.Point {
-	if n.box.Empty() || n.box.Min != (image.Point{}) || n.box == w.Frame.Rectangle() {
-		return image.Point{}
-	}
-	client := w.Box.Rectangle()
-	return client.Min.Add(client.Size().Sub(n.box.Size()).Div(2))
 }
 
 // smallestPicture is the least size in which text could be drawn that is more than an icon's.

@@ -106,8 +106,8 @@ func walk(o object, p place) *node {
 		inner.clip = besideBars(inner.clip, children)
 	}
 	n.children = walkAll(children, inner)
-	if n.role.info().kind == layout { // A grid lists its children in the order that they were added, or the reverse.
-		element.SortInRows(n.children, func(child *node) image.Rectangle { return child.box })
+	if n.role.info().kind == layout {
+		n.sortChildren()
 	}
 	if !measured {
 		n.box = image.Rectangle{}
@@ -116,6 +116,11 @@ func walk(o object, p place) *node {
 		}
 	}
 	return n
+}
+
+// sortChildren gives them reading order. A grid lists them as they were added, or the reverse.
+func (n *node) sortChildren() {
+	element.SortInRows(n.children, func(child *node) image.Rectangle { return child.box })
 }
 
 // besideBars returns what a pane's scroll bars leave of it: a click on a bar never reaches what lies under it.
@@ -168,7 +173,7 @@ func (n *node) visibleText(o object) string {
 	count := o.characters()
 	from, to := int32(0), count
 	offset := func(p image.Point) int32 {
-		return call[int32](o, "Text.GetOffsetAtPoint", int32(p.X), int32(p.Y), onScreen)
+		return call[int32](o, "Text.GetOffsetAtPoint", int32(p.X), int32(p.Y), o.origin)
 	}
 	switch {
 	case n.role == roleTerminal: // It offers only its screen, whose end matters most.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/computer-mcp/computer-mcp/guestagent/a11y"
 	"github.com/computer-mcp/computer-mcp/guestagent/browser"
 	"github.com/computer-mcp/computer-mcp/guestagent/desktop"
 	"github.com/computer-mcp/computer-mcp/guestagent/logs"
@@ -31,6 +32,7 @@ var isURL = regexp.MustCompile(`^(?i)([a-z][a-z0-9+.-]*://|about:|data:)`)
 type Opener struct {
 	Desktop   *desktop.Desktop
 	Browser   *browser.Browser
+	Native    *a11y.Client
 	Logs      logs.Dir
 	Workspace string
 }
@@ -66,6 +68,8 @@ func (o *Opener) openProgram(ctx context.Context, command string, args []string)
 	if err != nil {
 		return opening, err
 	}
+	// Asking starts the accessibility registry, without which Qt does not describe its windows. The program runs either way.
+	_, _ = o.Native.Check(ctx)
 	s := &start{command: command, mark: "COMPUTER_MCP_LAUNCH=" + rand.Text(), before: window.List(o.Desktop.X), browser: o.Browser}
 	s.program, err = shell.Launch(o.Workspace, []string{s.mark}, append([]string{command}, args...),
 		io.MultiWriter(log, &s.stdout), io.MultiWriter(log, &s.stderr), func() { _ = log.Close() })

@@ -23,6 +23,8 @@ type View struct {
 	Elements []element.Element
 	// Pictures are the canvases, images and videos, whose text only OCR can read.
 	Pictures []wire.Box
+	// Focused is whether the page has the keyboard, and not the browser's own controls or another window.
+	Focused bool
 }
 
 // View reads the page in a window. It returns nil for a window that is not the browser's or shows no page.
@@ -39,7 +41,7 @@ func (b *Browser) View(ctx context.Context, window wire.Window) (*View, error) {
 		return nil, err
 	}
 	t.remember(r)
-	return &View{Area: r.Area, Pictures: r.pictures, Elements: onScreen(r.elements)}, nil
+	return &View{Area: r.Area, Focused: r.Focused, Pictures: r.pictures, Elements: onScreen(r.elements)}, nil
 }
 
 // onScreen drops what does not show, and closes the gaps that this leaves in depth.

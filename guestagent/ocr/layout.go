@@ -14,8 +14,14 @@ const (
 
 // findLines returns the boxes in img that look like a phrase: glyphs side by side, with no gap wider than they are tall.
 // Glyphs whose centre lies in one of the skip boxes are left out.
-func findLines(img *image.RGBA, skip []image.Rectangle) []image.Rectangle {
-	var lines []image.Rectangle
+func findLines(img *image.RGBA, skip []image.Rectangle) (lines []image.Rectangle) {
+	for _, box := range joinGlyphs(img, skip) {
+		lines = append(lines, unstack(img, box)...)
+	}
+	return lines
+}
+
+func joinGlyphs(img *image.RGBA, skip []image.Rectangle) (lines []image.Rectangle) {
 	for _, s := range findGlyphs(img) {
 		if !isRule(s) && !slices.ContainsFunc(skip, centre(s.box).In) {
 			lines = append(lines, s.box)

@@ -71,6 +71,16 @@ func (p Phrase) certain() bool {
 	return p.confidence() >= sure || (p.confidence() >= likely && len(p.Text()) >= 12)
 }
 
+// beats reports whether p, read in another language, is to be preferred to the first reading of the same pixels.
+func (p Phrase) beats(first Phrase) bool {
+	// Tesseract can be sure of a letter or two, and pass over the rest of a word that is in another script.
+	if box := p.Box(); box.Dx() > box.Dy()*(utf8.RuneCountInString(p.Text())+1) {
+		return false
+	}
+	// Between two poor readings, the likelier language wins.
+	return p.confidence() > first.confidence() && (p.confidence() >= doubtful || len(withoutNoise(first)) == 0)
+}
+
 // Engine reads screens. It is safe for concurrent use, and starts no process until it has something to read.
 type Engine struct {
 	pool pool
@@ -154,8 +164,7 @@ func (e *Engine) recognise(ctx context.Context, s strip, languages []string) (Ph
 		if err != nil {
 			return nil, err
 		}
-		// Tesseract can be sure of a letter or two, and pass over the rest of a word that is in another script.
-		if box := other.Box(); other.confidence() > best.confidence() && box.Dx() <= box.Dy()*(utf8.RuneCountInString(other.Text())+1) {
+		if other.beats(best) {
 			best = other
 		}
 	}

@@ -10,6 +10,10 @@ import (
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
+// overlayHeight is how far down a page the browser draws its suggestions, find bar and bubbles. They are no windows
+// of their own, and the only sign of one is that the page has lost the keyboard.
+const overlayHeight = 400
+
 // readPage takes the page from the browser, and leaves its toolbar, pop-ups and pictures to OCR.
 func (r *Reader) readPage(ctx context.Context, p *part) error {
 	if p.Popup {
@@ -23,6 +27,11 @@ func (r *Reader) readPage(ctx context.Context, p *part) error {
 	if view != nil {
 		p.elements, p.described = view.Elements, true
 		p.toolbars = region{p.Box.Rectangle()}.without(view.Area.Rectangle())
+		if p.Active && !view.Focused {
+			p.overlay = view.Area.Rectangle()
+			p.overlay.Max.Y = min(p.overlay.Max.Y, p.overlay.Min.Y+overlayHeight)
+			p.toolbars = append(p.toolbars, p.overlay)
+		}
 		p.undescribed = slices.Clone(p.toolbars)
 		for _, picture := range view.Pictures {
 			p.undescribed = append(p.undescribed, picture.Rectangle())

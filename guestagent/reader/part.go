@@ -27,7 +27,9 @@ type part struct {
 	undescribed []image.Rectangle
 	// toolbars are the browser's own bars and menus, whose icons OCR takes for letters.
 	toolbars region
-	remarks  []string
+	// overlay is where something that the tree knows nothing of may be drawn over what it describes.
+	overlay image.Rectangle
+	remarks []string
 }
 
 // survey returns a part for each window and pop-up, frontmost first, as yet unread.

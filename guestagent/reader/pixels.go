@@ -39,7 +39,7 @@ func (r *Reader) readPixels(ctx context.Context, parts []*part, request wire.Out
 			return err
 		}
 		for _, phrase := range phrases {
-			if likeAnIcon(phrase) && len(p.toolbars.within(phrase.Box())) > 0 {
+			if p.describes(phrase) || (likeAnIcon(phrase) && len(p.toolbars.within(phrase.Box())) > 0) {
 				continue
 			}
 			p.elements = append(p.elements, r.textElement(p, phrase, request.Languages, 0))
@@ -51,6 +51,14 @@ func (r *Reader) readPixels(ctx context.Context, parts []*part, request wire.Out
 		}
 	}
 	return nil
+}
+
+// describes reports whether the tree has the phrase already, at that place.
+func (p *part) describes(phrase ocr.Phrase) bool {
+	return slices.ContainsFunc(p.elements, func(e element.Element) bool {
+		return e.Source != element.OCR && e.Box.Rectangle().Overlaps(phrase.Box().Intersect(p.overlay)) &&
+			(strings.Contains(fold(e.Name+" "+e.Value), fold(phrase.Text())) || (len(e.Name) > 3 && strings.Contains(fold(phrase.Text()), fold(e.Name))))
+	})
 }
 
 // likeAnIcon reports whether a phrase is one letter, or two characters in a square. Numbers are narrower or wider than that.
@@ -65,7 +73,7 @@ func (p *part) textBoxes() (boxes []image.Rectangle) {
 	for _, e := range p.elements {
 		box := e.Box.Rectangle()
 		holdsPicture := slices.ContainsFunc(p.undescribed, func(picture image.Rectangle) bool { return 2*area(picture.Intersect(box)) > area(picture) })
-		if (e.Name != "" || e.Value != "") && !holdsPicture {
+		if (e.Name != "" || e.Value != "") && !holdsPicture && !box.Overlaps(p.overlay) {
 			boxes = append(boxes, box)
 		}
 	}

@@ -28,6 +28,7 @@ func sessionEnv(s wire.Settings) []string {
 		"DISPLAY=" + display, "XAUTHORITY=" + authority, "XENVIRONMENT=/etc/X11/Xdefaults",
 		"XDG_RUNTIME_DIR=" + runtimeDir(s), "XDG_SESSION_TYPE=x11", "DBUS_SESSION_BUS_ADDRESS=" + busAddress(s),
 		"BROWSER=chromium", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
+		"GSK_RENDERER=cairo", // Without GLX, GTK 4 draws black windows.
 		// The X server has no GLX, and GTK would otherwise load the GL libraries to find that out.
 		"GDK_GL=disable",
 	}

@@ -17,6 +17,6 @@ func (w *worker) wireReading(ctx context.Context, b *browser.Browser, writer ele
 	r := reader.New(w.desktop, b, writer)
 	r.Serve(w.mux)
 	w.atExit(ctx, r.OCR.Reset)
-	(&application.Opener{Desktop: w.desktop, Browser: b, Logs: logs.Default, Workspace: wire.Workspace}).Serve(w.mux)
+	(&application.Opener{Desktop: w.desktop, Browser: b, Native: r.Native, Logs: logs.Default, Workspace: wire.Workspace}).Serve(w.mux)
 	(&selfcheck.Checker{Desktop: w.desktop, Native: r.Native, OCR: r.OCR, Browser: b}).Serve(w.mux)
 }
