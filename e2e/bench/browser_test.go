@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -87,24 +86,23 @@ type contender struct {
 
 func same[T any](value T) func(int) T { return func(int) T { return value } }
 
-// race takes turns between the two sides, so that a noisy machine slows both alike.
+// race gives the two sides three turns each of n calls, so that a noisy machine slows both alike.
 func race(b *testing.B, name string, n int, ours, theirs contender) row {
-	const warmUp = 3
-	r := row{name: name, peer: playwright}
+	var samples [2]times
 	var sizes [2]int
-	for i := range warmUp + n {
+	i := 0
+	for range 3 {
 		for side, c := range []contender{ours, theirs} {
-			var answer string
-			[]*times{&r.ours, &r.theirs}[side].add(func() { answer = c.agent.Must(b, c.tool, c.args(i)).Text })
-			if sizes[side] = len(answer); !strings.Contains(answer, c.want(i)) {
-				b.Fatalf("%s: %s lacks %q in %.500s", name, c.tool, c.want(i), answer)
-			}
-			time.Sleep(50 * time.Millisecond) // Neither side pays for the other's drawing.
+			samples[side] = append(samples[side], sample(n, func() {
+				i++
+				answer := c.agent.Must(b, c.tool, c.args(i)).Text
+				if sizes[side] = len(answer); !strings.Contains(answer, c.want(i)) {
+					b.Fatalf("%s: %s lacks %q in %.500s", name, c.tool, c.want(i), answer)
+				}
+			})...)
 		}
 	}
-	r.ours, r.theirs = r.ours[warmUp:], r.theirs[warmUp:]
-	r.note = fmt.Sprintf("%d bytes against %d", sizes[0], sizes[1])
-	return r
+	return row{name, samples[0], playwright, samples[1], fmt.Sprintf("%d bytes against %d", sizes[0], sizes[1])}
 }
 
 func BenchmarkBrowser(b *testing.B) {
@@ -121,20 +119,20 @@ func BenchmarkBrowser(b *testing.B) {
 		return regexp.MustCompile(`textbox "Name" \[ref=(\w+)\]`).FindStringSubmatch(a.Must(b, "browser_snapshot", harness.Args{}).Text)[1]
 	}
 
-	rows := []row{race(b, "Navigate to a local page", 15,
+	rows := []row{race(b, "Navigate to a local page", 4,
 		contender{agent, "browser_action", same(ourVisit("/shop.html")), same("Orders")},
 		contender{peer, "browser_navigate", same(theirVisit("/shop.html")), same("Shop")})}
-	rows = append(rows, race(b, "Page outline", 30, outline(agent, nil, "Order 10049"), outline(peer, harness.Args{}, "Order 10049")))
+	rows = append(rows, race(b, "Page outline", 15, outline(agent, nil, "Order 10049"), outline(peer, harness.Args{}, "Order 10049")))
 
 	ourField, theirField := field(agent), field(peer)
 	text := func(i int) string { return fmt.Sprint("Ada Lovelace ", i) }
-	rows = append(rows, race(b, "Fill a field", 30,
+	rows = append(rows, race(b, "Fill a field", 15,
 		contender{agent, "browser_action", func(i int) harness.Args { return harness.Args{"action": "fill", "ref": ourField, "text": text(i)} }, text},
 		contender{peer, "browser_type", func(i int) harness.Args { return harness.Args{"target": theirField, "text": text(i)} }, text}))
 
 	agent.Must(b, "browser_action", ourVisit("/rows.html"))
 	peer.Must(b, "browser_navigate", theirVisit("/rows.html"))
-	rows = append(rows, race(b, "Find the last of 5,000 rows", 5,
+	rows = append(rows, race(b, "Find the last of 5,000 rows", 1,
 		outline(agent, harness.Args{"query": "Order 14999"}, "Order 14999"), outline(peer, harness.Args{}, "Order 14999")))
 	report(rows...)
 }

@@ -91,7 +91,10 @@ func TestAControlledInputSeesTheFill(t *testing.T) {
 		let known = ""
 		Object.defineProperty(field, "value", {get: native.get, set(text) { native.set.call(this, known = text) }})
 		field.oninput = event => { if (event.isTrusted && field.value !== known) send.disabled = !(field.value = field.value) }</script>`)
-	v.has(v.do("fill", args{"ref": v.ref(`textbox "Name"`), "text": "Ada"}).changed(), `~ textbox "Name" = "Ada"`, `~ button "Submit" [ref=`)
+	filled := v.do("fill", args{"ref": v.ref(`textbox "Name"`), "text": "Ada"})
+	v.equal(filled.Value, "Ada")
+	v.equal(len(filled.Changes), 1)
+	v.has(filled.changed(), `~ button "Submit" [ref=`, "] (")
 }
 
 func TestTheOtherActions(t *testing.T) {

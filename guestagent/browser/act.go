@@ -18,6 +18,8 @@ type action struct {
 	fresh  bool // the browser was started for it
 	tab    *tab
 	target node
+	// before is the tab's last reading, which the changes start from. Without one, the result has an outline.
+	before *reading
 	// began is when the page was first touched. Only work that starts later is waited for.
 	began time.Time
 	// sent is whether the page may have received the action.
@@ -49,10 +51,10 @@ func (b *Browser) Act(ctx context.Context, request wire.BrowserAction) (wire.Bro
 	}
 	defer a.in.jar.Touch()
 	first, lastTab, tabs := a.tab, int(b.lastTab.Load()), len(a.in.listTabs(0))
-	a.began = time.Now()
+	a.began, a.before = time.Now(), locked(a.in, func() *reading { return a.tab.seen })
 	err = perform(a, ctx)
 	if err == nil || a.sent && interrupted(err) {
-		err = a.report(ctx, first, lastTab)
+		err = a.report(ctx, lastTab)
 	}
 	if err != nil {
 		return wire.BrowserResult{}, a.explain(err)
@@ -97,7 +99,7 @@ func (a *action) open(ctx context.Context, b *Browser) (err error) {
 }
 
 // report waits for the page to settle and fills in the result, from whichever tab the action left in front.
-func (a *action) report(ctx context.Context, first *tab, lastTab int) error {
+func (a *action) report(ctx context.Context, lastTab int) error {
 	r, err := a.settle(ctx)
 	// A tab that the action opened, or uncovered by closing its own, is where its effect shows.
 	if front := a.in.front(); front != nil && front != a.tab && (front.number > lastTab || errors.Is(err, errTabClosed)) {
@@ -131,8 +133,12 @@ func (a *action) report(ctx context.Context, first *tab, lastTab int) error {
 		}
 	}
 	a.result.URL, a.result.Title = t.addressOf(r)
-	if before := t.remember(r); before != nil && before.top == r.top && t == first {
-		a.result.Changes = a.in.config.Writer.Changes(before.elements, r.elements)
+	if t.remember(r); a.before != nil && a.before.top == r.top {
+		before := a.before.elements
+		if a.Action == "fill" && a.checked {
+			before = a.withoutEcho(before, r.elements)
+		}
+		a.result.Changes = a.in.config.Writer.Changes(before, r.elements)
 	} else {
 		a.result.Outline = a.in.config.Writer.Opening(r.elements, limits.ChangeBytes)
 	}

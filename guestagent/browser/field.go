@@ -4,12 +4,14 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/cdp"
+	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
@@ -33,10 +35,9 @@ func (a *action) fill(ctx context.Context) error {
 		Held             string
 	}
 	a.expect(ask(&field, "readBack", a.target.id, text), func() error {
-		switch {
+		switch a.result.Value = field.Held; {
 		case field.Exact:
 		case field.Formatted:
-			a.result.Value = field.Held
 			a.result.Note = "The page reformatted the text."
 		default:
 			return fault.New(fault.NotVerified, "the text was typed, but the field now holds %q", field.Held).
@@ -52,6 +53,20 @@ func (a *action) fill(ctx context.Context) error {
 		return a.tab.strike(ctx, "Delete")
 	}
 	return a.tab.call(ctx, a.target.doc.session, "Input.insertText", cdp.Params{"text": text}, nil)
+}
+
+// withoutEcho returns the earlier elements as if the filled field had already held its text and the focus.
+// The result's value says that, so the changes need tell only what else happened.
+func (a *action) withoutEcho(before, after []element.Element) []element.Element {
+	isTarget := func(e element.Element) bool { return e.Key == a.target }
+	i, j := slices.IndexFunc(before, isTarget), slices.IndexFunc(after, isTarget)
+	if i < 0 || j < 0 {
+		return before
+	}
+	before = slices.Clone(before)
+	before[i].Value = after[j].Value
+	before[i].States |= element.Focused
+	return before
 }
 
 // choose picks an option of a <select>, or of a list that the page draws itself.

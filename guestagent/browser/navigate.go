@@ -161,7 +161,7 @@ func (a *action) newTab(ctx context.Context) (err error) {
 }
 
 func (a *action) switchTab(ctx context.Context) error {
-	a.in.update(func() { a.tab.seen = nil }) // Its outline says more than what changed while it was behind.
+	a.before = nil // Its outline says more than what changed while it was behind.
 	if err := a.tab.raise(ctx); err != nil {
 		return err
 	}

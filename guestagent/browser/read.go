@@ -32,12 +32,14 @@ type walked struct {
 	Lines    string
 	Pictures []string
 	Cut      bool
+	Walk     int
 }
 
 // reading is a whole page at one moment, in screen pixels.
 type reading struct {
 	surface
 	top      *document
+	walk     int // its number among the top document's walks
 	elements []element.Element
 	pictures []wire.Box
 }
@@ -76,22 +78,28 @@ func (p placement) box(text string) wire.Box {
 	return wire.Box{X: left, Y: top, Width: right - left, Height: bottom - top}
 }
 
-// read walks the page and its frames. The steps run first, in the same round trip as the top document's walk.
-func (t *tab) read(ctx context.Context, first ...step) (r *reading, err error) {
+// read walks the page and its frames.
+func (t *tab) read(ctx context.Context) (r *reading, err error) {
 	err = t.onTop(ctx, func(d *document) error {
-		r, err = d.read(ctx, first...)
+		r, err = d.read(ctx, nil)
 		return err
 	})
 	return r, err
 }
 
-func (d *document) read(ctx context.Context, first ...step) (*reading, error) {
+// read walks a top document, after the steps and in the same round trip. Given an earlier reading of it,
+// only the elements that differ from that one have boxes, which is all that a list of changes needs.
+func (d *document) read(ctx context.Context, earlier *reading, first ...step) (*reading, error) {
+	known := 0
+	if earlier != nil && earlier.top == d {
+		known = earlier.walk
+	}
 	var w walked
-	if err := d.run(ctx, append(slices.Clip(first), ask(&w, "read", limits.BrowserElements))...); err != nil {
+	if err := d.run(ctx, append(slices.Clip(first), ask(&w, "read", limits.BrowserElements, known))...); err != nil {
 		return nil, err
 	}
 	r := d.assemble(ctx, w, w.placement(), 0, new(atomic.Int32))
-	r.surface, r.top = w.surface, d
+	r.surface, r.top, r.walk = w.surface, d, w.Walk
 	return r, nil
 }
 
@@ -140,7 +148,7 @@ func readFrame(ctx context.Context, frame element.Element, outer placement, fram
 	if frame.Box.Width > 0 {
 		err = owner.doc.run(ctx, ask(&origin, "frameOrigin", owner.id))
 	}
-	if err != nil || d.runWithin(ctx, framePatience, ask(&w, "read", limits.BrowserElements)) != nil {
+	if err != nil || d.runWithin(ctx, framePatience, ask(&w, "read", limits.BrowserElements, 0)) != nil {
 		return unread("this frame is loading or does not respond")
 	}
 	at := placement{outer.X + origin.X*outer.Scale, outer.Y + origin.Y*outer.Scale, outer.Scale * origin.Scale, frame.Box}
@@ -177,11 +185,7 @@ func (d *document) parse(lines string, at placement, depth int) []element.Elemen
 	return elements
 }
 
-// remember makes r the reading that later changes start from, and returns the one before.
-func (t *tab) remember(r *reading) *reading {
-	return locked(t.in, func() (before *reading) {
-		before, t.seen = t.seen, r
-		t.title = r.Title
-		return before
-	})
+// remember makes r the reading that later changes start from.
+func (t *tab) remember(r *reading) {
+	t.in.update(func() { t.seen, t.title = r, r.Title })
 }

@@ -95,7 +95,7 @@ func (a *action) look(ctx context.Context, patience time.Duration) (r *reading, 
 	}
 	err = a.tab.onTop(ctx, func(d *document) error {
 		return withCheck(d, func(steps ...step) (err error) {
-			r, err = d.read(ctx, steps...)
+			r, err = d.read(ctx, a.before, steps...)
 			return err
 		}, rest(&rested))
 	})

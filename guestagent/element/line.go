@@ -1,6 +1,7 @@
 package element
 
 import (
+	"bytes"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
@@ -79,7 +80,7 @@ func Quote(text string) string { return string(appendQuoted(nil, text)) }
 func appendQuoted(b []byte, text string) []byte {
 	b = append(b, '"')
 	count := 0
-	for i, r := range text {
+	for _, r := range text {
 		if count++; count > limits.ElementText {
 			b = append(b, "…"...)
 			break
@@ -87,7 +88,7 @@ func appendQuoted(b []byte, text string) []byte {
 		switch {
 		case r == '"' || r == '\\':
 			b = append(b, '\\', byte(r))
-		case r == '=' && i >= 4 && text[i-4:i] == "[ref":
+		case r == '=' && bytes.HasSuffix(b, []byte("[ref")):
 			b = append(b, `\=`...)
 		case r >= ' ' && r < 0x7f:
 			b = append(b, byte(r))

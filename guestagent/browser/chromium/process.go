@@ -60,6 +60,8 @@ func flags(profile string) []string {
 			"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication", "NetworkTimeServiceQuerying",
 			"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LensOverlay", "PaintHolding", "Prerender2",
 			"GlobalMediaControls", "AimEnabled", "PreconnectToSearch",
+			// The browser's own bars stay native: as web pages they cost a renderer.
+			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI",
 		}, ","),
 	}
 	if os.Geteuid() == 0 { // Chromium has no sandbox for root. A computer's desktop user is never root.

@@ -46,7 +46,7 @@ const methods = {
   option,
   painted,
   plainContent,
-  read: (budget) => ({ ...surface(), ...walk(budget) }),
+  read: (budget, known) => ({ ...surface(), ...walk(budget, known) }),
   readBack,
   rest,
   shows,

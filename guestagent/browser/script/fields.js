@@ -119,7 +119,8 @@ export function readBack(id, text) {
   // An input mask adds punctuation or changes the letter case, and changes nothing else.
   const bare = (/** @type {string} */ s) => s.toLowerCase().replace(/[\s()/]|(?<=[\w)])-/g, "");
   const secret = isSecret(field);
-  return { exact, formatted: !secret && bare(held) === bare(text), held: secret ? "••••" : held.slice(0, 200) };
+  const excerpt = held.length > 200 ? `${held.slice(0, 200)}…` : held;
+  return { exact, formatted: !secret && bare(held) === bare(text), held: secret && held ? "••••" : excerpt };
 }
 
 /** @param {number} id */

@@ -32,21 +32,48 @@ export function showing(box, clip) {
   return `${Math.round(left)} ${Math.round(top)} ${Math.ceil(right - left)} ${Math.ceil(bottom - top)}`;
 }
 
+/** Counts the walks of this document. */
+let walks = 0;
+
+/**
+ * Notes an item's content on its element, and returns the number of the walk that first saw it so.
+ * @param {import("./nodes.js").Known} element
+ * @param {Item} item
+ */
+function lastChange(element, { role, name, value, states }) {
+  const was = element.computerLine;
+  if (was?.walk === walks - 1 && was.name === name && was.value === value && was.states === states && was.role === role) {
+    was.walk = walks;
+    return was.changed;
+  }
+  element.computerLine = { role, name, value, states, walk: walks, changed: walks };
+  return walks;
+}
+
 /**
  * Writes an item a line, in fields that tabs separate: depth, id, role, states, box, name, value.
- * @param {Item[]} items
- * @param {number} depth
- * @param {boolean} measure
- * @returns {string}
+ * Measuring is the costly part, so only what has changed since the walk numbered `known` gets a box.
+ * @param {Item[]} tree
+ * @param {number} known
  */
-export function serialise(items, depth, measure) {
-  let out = "";
-  for (const { role, name, value, states, element, run, clip, children } of items) {
-    let box = measure && element ? showing(element.getBoundingClientRect(), clip) : "";
-    if (measure && run && (box || !element)) box = showing(rectOfRun(run), clip);
-    const oneLine = value.replaceAll("\n", "\r");
-    out += `${depth}\t${element ? idOf(element) : 0}\t${role}\t${states}\t${box}\t${name}\t${oneLine}\n`;
-    if (children.length) out += serialise(children, depth + 1, measure && (box !== "" || role !== "row"));
-  }
-  return out;
+export function serialise(tree, known) {
+  walks++;
+  let lines = "";
+  /**
+   * @param {Item[]} items
+   * @param {number} depth
+   * @param {boolean} mayShow
+   */
+  const write = (items, depth, mayShow) => {
+    for (const item of items) {
+      const { role, name, value, states, element, run, clip, children } = item;
+      const measure = (!element || lastChange(element, item) > known || role === "iframe") && mayShow;
+      let box = measure && element ? showing(element.getBoundingClientRect(), clip) : "";
+      if (measure && run && (box || !element)) box = showing(rectOfRun(run), clip);
+      lines += `${depth}\t${element ? idOf(element) : 0}\t${role}\t${states}\t${box}\t${name}\t${value.replaceAll("\n", "\r")}\n`;
+      if (children.length) write(children, depth + 1, mayShow && !(measure && role === "row" && !box));
+    }
+  };
+  write(tree, 0, !document.hidden);
+  return { lines, walk: walks };
 }

@@ -1,16 +1,24 @@
 // Ids of elements, and the tree as it is drawn: through shadow roots and slots.
 
-/** @typedef {Element & {computerId?: number, computerRoot?: ShadowRoot, computerListens?: boolean, computerSecret?: boolean, computerStyle?: CSSStyleDeclaration}} Known */
+/**
+ * What this world notes on an element. The page sees none of it.
+ * @typedef {object} Notes
+ * @property {number} [computerId]
+ * @property {ShadowRoot} [computerRoot] its closed shadow root
+ * @property {boolean} [computerListens] it has a click listener
+ * @property {boolean} [computerSecret] it is or was a password field
+ * @property {CSSStyleDeclaration} [computerStyle]
+ * @property {{role: string, name: string, value: string, states: number, walk: number, changed: number}} [computerLine]
+ */
+
+/** @typedef {Element & Notes} Known */
 
 /** @type {Map<number, Known>} */
 const byId = new Map();
 let lastId = 0;
 let pruneAt = 2000;
 
-/**
- * Properties set here exist in this world only.
- * @param {Known} element
- */
+/** @param {Known} element */
 export function idOf(element) {
   element.computerId ??= ++lastId;
   byId.set(element.computerId, element);

@@ -256,8 +256,11 @@ function reactsToClicks(element, tag) {
   return element.hasAttributes() && (element.hasAttribute("onclick") || element.getAttribute("tabindex") === "0");
 }
 
-/** @param {number} budget */
-export function walk(budget) {
+/**
+ * @param {number} budget
+ * @param {number} known the last walk that the caller has seen, if it wants boxes only for what is new; else 0
+ */
+export function walk(budget, known) {
   prune();
   forgetLabels();
   ask("listeners");
@@ -268,9 +271,9 @@ export function walk(budget) {
   const items = [];
   if (document.documentElement) pass.element(document.documentElement, items, scope);
   for (const [item, field, next] of pass.unnamed) item.name = labelBeside(field, item.role, pass.runs, next);
-  const measure = !document.hidden;
+  const measure = !document.hidden && !known;
   return {
-    lines: serialise(items, 0, measure),
+    ...serialise(items, known),
     pictures: measure ? pass.pictures.map(([e, clip]) => showing(e.getBoundingClientRect(), clip)).filter(Boolean) : [],
     cut: pass.budget < 0,
   };
