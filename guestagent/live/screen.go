@@ -32,10 +32,8 @@ func (v *View) watchScreen(ctx context.Context, _ link.None, s *link.Stream) err
 			<-ahead
 		}
 	}()
-	var (
-		shown *screen.Frame
-		due   time.Time
-	)
+	var shown *screen.Frame
+	due := time.Now()
 	for {
 		select {
 		case ahead <- struct{}{}:

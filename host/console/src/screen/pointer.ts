@@ -10,6 +10,8 @@ const longPressMs = 500;
 /** How far a finger may slip and still tap, in the browser's pixels. */
 const slip = 8;
 
+const isLong = (start: Event, now: Event) => now.timeStamp - start.timeStamp >= longPressMs;
+
 /**
  * Sends the pointer's events on the picture to the computer, until the signal aborts. A finger taps to click
  * and slides to scroll; after a long press it drags, or lifts for the right button.
@@ -19,7 +21,7 @@ export function capturePointer(session: Session, picture: HTMLElement, focus: ()
     picture.addEventListener(type, listener, { signal, passive: false });
   let buttons = 0;
   const unsent = { right: 0, down: 0, at: 0 };
-  let finger: { start: PointerEvent; last: Point; is: "tap" | "scroll" | "press" | "drag"; timer: number } | undefined;
+  let finger: { start: PointerEvent; last: Point; is: "resting" | "scroll" | "drag" } | undefined;
 
   function pointOf(event: MouseEvent): Point {
     const box = picture.getBoundingClientRect();
@@ -55,8 +57,7 @@ export function capturePointer(session: Session, picture: HTMLElement, focus: ()
     if (!finger || !event.isPrimary) return;
     const [from, at] = [pointOf(finger.start), pointOf(event)];
     const far = Math.hypot(event.clientX - finger.start.clientX, event.clientY - finger.start.clientY) > slip;
-    if (far && finger.is === "tap") finger.is = "scroll";
-    if (far && finger.is === "press" && setButton(from, 0, true)) finger.is = "drag";
+    if (far && finger.is === "resting") finger.is = isLong(finger.start, event) && setButton(from, 0, true) ? "drag" : "scroll";
     if (finger.is === "drag") session.input({ kind: "move", ...at });
     if (finger.is !== "scroll") return;
     scroll(from, (finger.last.x - at.x) / notchPixels, (finger.last.y - at.y) / notchPixels, []);
@@ -65,10 +66,9 @@ export function capturePointer(session: Session, picture: HTMLElement, focus: ()
 
   function lift(cancelled: boolean, event: PointerEvent) {
     if (!finger) return;
-    clearTimeout(finger.timer);
     if (finger.is === "drag") setButton(pointOf(event), 0, false);
     else if (!cancelled && finger.is !== "scroll")
-      for (const down of [true, false]) setButton(pointOf(finger.start), finger.is === "press" ? 2 : 0, down);
+      for (const down of [true, false]) setButton(pointOf(finger.start), isLong(finger.start, event) ? 2 : 0, down);
     finger = undefined;
   }
 
@@ -81,10 +81,7 @@ export function capturePointer(session: Session, picture: HTMLElement, focus: ()
     }
     // A second finger zooms the page.
     if (!event.isPrimary) return lift(true, event);
-    const timer = setTimeout(() => {
-      if (finger?.is === "tap") finger.is = "press";
-    }, longPressMs);
-    finger = { start: event, last: pointOf(event), is: "tap", timer };
+    finger = { start: event, last: pointOf(event), is: "resting" };
   });
   on("pointermove", (event) => (event.pointerType === "touch" ? slide(event) : mouse(event)));
   for (const type of ["pointerup", "pointercancel"] as const)
