@@ -13,6 +13,8 @@ if [[ $computers == "[]" ]] || [[ -n $name && $computers != *"\"name\":\"$name\"
 	computer init >/dev/null
 fi
 computer start
+printf '\nOpen the console by this link, which works once:\n\n'
+computer open --print
 
 printf '\nAdd this entry to your MCP client (for Claude Code, to .mcp.json):\n\n'
 computer connection show "$label" 2>/dev/null || computer connection create "$label" --access work

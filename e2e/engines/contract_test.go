@@ -158,8 +158,8 @@ func (r *rig) firstUse(t *testing.T) {
 func (r *rig) configure(t *testing.T) {
 	before := r.container(t).ID
 	r.root(t, "touch /opt/kept")
-	r.Must(t, "configure", "--screen", "1024x600", "--timezone", "Asia/Tokyo", "--locale", "de_DE", "--cpus", "1.5", "--memory", "1g")
-	equal(t, "the date", r.Sh(t, "date -d @0 '+%A %H:%M'"), "Donnerstag 09:00")
+	r.Must(t, "configure", "--screen", "1024x600", "--timezone", "Asia/Calcutta", "--locale", "de_DE", "--cpus", "1.5", "--memory", "1g")
+	equal(t, "the date", r.Sh(t, "date -d @0 '+%A %H:%M'"), "Donnerstag 05:30")
 	equal(t, "the screen", r.Agent(t).Must(t, "desktop_screenshot", nil).Picture(t).Bounds().Size().String(), "(1024,600)")
 	r.limitsAre(t, 1.5, 1<<30)
 

@@ -90,6 +90,7 @@ func (e *Engine) serve(t testing.TB, cmd *exec.Cmd) {
 	t.Helper()
 	var log strings.Builder
 	cmd.Stderr, cmd.WaitDelay = &log, time.Second
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM} // A test that times out runs no clean-up.
 	must(t, cmd.Start())
 	ended := make(chan struct{})
 	go func() {

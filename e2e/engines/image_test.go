@@ -59,7 +59,9 @@ func (r *rig) newAgent(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := r.init(t, catalog, "renewed")
-	equal(t, "the first start's progress", m.Run("start").Stderr, "Adding the agent\n")
+	// Rootless Podman goes on to map the new image.
+	built, _, _ := strings.Cut(m.Run("start").Stderr, "Mapping")
+	equal(t, "the first start's progress", built, "Adding the agent\n")
 	before := m.container(t)
 	image = before.Image
 	const hash = "sha256sum /usr/local/bin/computer-guestagent | cut -d' ' -f1"

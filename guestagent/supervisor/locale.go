@@ -10,8 +10,24 @@ import (
 	"strings"
 )
 
+const zoneDir = "/usr/share/zoneinfo"
+
+// presentZoneName turns a former name such as Asia/Calcutta, for which Debian ships no file, into today's.
+func presentZoneName(name string) string {
+	if _, err := os.Stat(filepath.Join(zoneDir, name)); err == nil {
+		return name
+	}
+	rules, _ := os.ReadFile(zoneDir + "/tzdata.zi")
+	for line := range strings.Lines(string(rules)) {
+		if link := strings.Fields(line); len(link) == 3 && link[0] == "L" && link[2] == name {
+			return link[1]
+		}
+	}
+	return name
+}
+
 func setTimezone(name string) error {
-	zone := filepath.Join("/usr/share/zoneinfo", name)
+	zone := filepath.Join(zoneDir, presentZoneName(name))
 	if info, err := os.Stat(zone); (err != nil || info.IsDir()) && name != "UTC" {
 		return fmt.Errorf("the image knows no timezone %q: give `computer-mcp configure --timezone` a name such as Europe/Berlin", name)
 	}

@@ -69,7 +69,8 @@ func (c *Computer) start(ctx context.Context, shell apitype.Shell, progress io.W
 	}
 	applied, err := driver.Start(ctx, c.spec(config, place.with(shell)), place.Applied, io.MultiWriter(progress, progressLine{c}))
 	if err != nil {
-		return err
+		// What reached the container before the failure must not pass for absent, nor the reverse.
+		return errors.Join(err, c.update(ctx, func(_ *apitype.Config, p *placement) { p.Applied = applied }))
 	}
 	// The sync to disk overlaps the desktop's start.
 	noted := make(chan error, 1)

@@ -58,6 +58,7 @@ type State struct {
 type Runtime interface {
 	// Start makes whatever is missing (image, volume, container), brings the agent, settings and limits
 	// up to date, and starts the computer. It never replaces a container. Slow steps write lines to progress.
+	// The note that it returns holds even after an error.
 	Start(ctx context.Context, spec Spec, last Applied, progress io.Writer) (Applied, error)
 	// Prepare makes the spec's image, so that a computer is replaced only once its new image exists.
 	Prepare(ctx context.Context, spec Spec, progress io.Writer) error

@@ -3,6 +3,7 @@ package container
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"maps"
 	"net"
@@ -113,7 +114,7 @@ type commandConn struct {
 
 func (c *commandConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
-	if err == io.EOF && c.stderr.String() != "" {
+	if errors.Is(err, io.EOF) && c.stderr.String() != "" {
 		err = fault.New(fault.Unavailable, "ssh could not reach the engine: %s", &c.stderr).
 			Try("Check that `ssh HOST docker version` works without a prompt.")
 	}

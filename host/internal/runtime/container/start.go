@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
@@ -63,7 +64,7 @@ func (d *driver) startUnknown(ctx context.Context, spec runtime.Spec, progress i
 	}
 	for l := (launch{spec: spec, image: built.name, recipe: recipeHash(spec), facts: f, ulimits: ownUlimits(), tun: true}); ; l.tun = false {
 		config, host := configure(l)
-		created, err := d.api.ContainerCreate(ctx, config, host, nil, nil, objectName(spec.ID))
+		created, err := d.create(ctx, spec.ID, config, host, progress)
 		applied := runtime.Applied{appliedContainer: created.ID, appliedArch: f.arch, appliedAgent: built.agent, appliedLimits: fmt.Sprint(spec.Resources)}
 		if err == nil {
 			err = d.startContainer(ctx, spec, applied)
@@ -76,6 +77,24 @@ func (d *driver) startUnknown(ctx context.Context, spec runtime.Spec, progress i
 			return nil, err
 		}
 	}
+}
+
+// create explains the wait where rootless Podman must first make a copy of the image with other owners.
+func (d *driver) create(ctx context.Context, id string, config *container.Config, host *container.HostConfig, progress io.Writer) (created container.CreateResponse, err error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		created, err = d.api.ContainerCreate(ctx, config, host, nil, nil, objectName(id))
+	}()
+	select {
+	case <-done:
+	case <-time.After(3 * time.Second):
+		if host.UsernsMode != "" {
+			fmt.Fprintln(progress, "Mapping the image to your user id; this takes up to a minute, once for each image")
+		}
+		<-done
+	}
+	return created, err
 }
 
 // startContainer gives the container whatever is new, notes that in applied, and starts it.
