@@ -167,7 +167,7 @@ func BenchmarkTyping(b *testing.B) {
 	d := openDesk(b, "1280x800")
 	report(
 		d.typing(b, "Type 200 ASCII characters", strings.Repeat("The quick brown fox, 42 (lazy) DOGS & co. ", 5)[:200]),
-		d.typing(b, "Type 50 mixed-script characters", "Grüße, Привет мир, 测试中文, مرحبا, こんにちは, Ωμέγα, 한글 😀é"),
+		d.typing(b, "Type 50 mixed-script characters", "Grüße, Привет мир, 测试中文, مرحبا, こんにちは, Ωμέγα, 한글😀é"),
 	)
 }
 

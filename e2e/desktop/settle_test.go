@@ -10,13 +10,15 @@ const settlePage = `<style>div,input{float:left;width:100px;height:100px} @keyfr
 <div id=quick style="background:#01fe01"></div><div id=slow style="background:#02fe02"></div>
 <div id=slower style="background:#03fe03"></div><div id=spinner style="background:#04fe04"></div>
 <div id=lamp style="background:#fe0000"></div><input style="background:#05fe05">
-<div id=from draggable=true style="background:#06fe06"></div><div id=to style="background:#07fe07"></div><script>
+<div id=from draggable=true style="background:#06fe06"></div><div id=to style="background:#07fe07"></div>
+<div id=request style="background:#08fe08"></div><script>
 let clicks = 0
 const countAfter = ms => () => {
   for (const start = performance.now(); performance.now() - start < ms;);
   lamp.style.background = "rgb(254,0," + ++clicks + ")"
 }
 quick.onclick = to.ondrop = countAfter(0); slow.onclick = countAfter(150); slower.onclick = countAfter(900)
+request.onclick = async () => { spinner.onclick(); await fetch("/?delay=800"); spinner.onclick(); quick.onclick() }
 to.ondragover = e => e.preventDefault()
 spinner.onclick = () => { spinner.style.animation = spinner.style.animation ? "" : "turn 1s linear infinite" }
 </script>`
@@ -41,6 +43,7 @@ func TestActionsReturnTheSettledScreen(t *testing.T) {
 	t.Run("an instant handler", func(t *testing.T) { clickFresh(t, 0x01fe01, 10) })
 	t.Run("a busy handler", func(t *testing.T) { clickFresh(t, 0x02fe02, 3) })
 	t.Run("a handler that outlasts an animation", func(t *testing.T) { clickFresh(t, 0x03fe03, 1) })
+	t.Run("a request behind a spinner", func(t *testing.T) { clickFresh(t, 0x08fe08, 1) })
 	t.Run("drag and drop", func(t *testing.T) {
 		from, to := d.agent.Spot(t, 0x06fe06), d.agent.Spot(t, 0x07fe07)
 		counted(t, d.act(t, args{"action": "drag", "x": from.X, "y": from.Y, "toX": to.X, "toY": to.Y}))

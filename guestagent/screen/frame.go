@@ -27,6 +27,10 @@ type strip struct {
 
 	once    sync.Once
 	encoded pngstrip.Strip
+	lossy   [len(qualities)]struct {
+		once sync.Once
+		file []byte
+	}
 }
 
 func stripCount(rows int) int { return (rows + StripRows - 1) / StripRows }

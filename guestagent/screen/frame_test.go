@@ -3,7 +3,9 @@ package screen
 import (
 	"bytes"
 	"image"
+	"image/jpeg"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -85,4 +87,22 @@ func TestTheLargestNoiseFits(t *testing.T) {
 	if err != nil || len(shot.Data) > limits.ImageBytes || decoded.Bounds() != frame.Bounds() {
 		t.Errorf("%d bytes: %v", len(shot.Data), err)
 	}
+}
+
+func TestJoinedJPEGStripsDecodeAsTheWholePictureDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		frame := noiseFrame(wire.Size{Width: rapid.IntRange(1, 70).Draw(t, "width"), Height: rapid.IntRange(1, 170).Draw(t, "height")})
+		var files [][]byte
+		for i := range frame.strips {
+			files = append(files, frame.lossy(i, 0))
+		}
+		var whole bytes.Buffer
+		if err := jpeg.Encode(&whole, frame.RGBA(frame.Bounds()), &jpeg.Options{Quality: qualities[0]}); err != nil {
+			t.Fatal(err)
+		}
+		want, _ := jpeg.Decode(&whole)
+		if got, err := jpeg.Decode(bytes.NewReader(frame.joinJPEG(files))); err != nil || !reflect.DeepEqual(got, want) {
+			t.Fatalf("the pictures differ: %v", err)
+		}
+	})
 }

@@ -1,8 +1,6 @@
 package screen
 
 import (
-	"bytes"
-	"image/jpeg"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -17,7 +15,7 @@ import (
 func (s *Screen) Shot(frame *Frame) (wire.Image, error) { return s.encode(s.shrink(frame)) }
 
 // Prepare does the work of Shot ahead of time, for a frame that is likely to be asked for.
-func (s *Screen) Prepare(frame *Frame) { s.shrink(frame).compress() }
+func (s *Screen) Prepare(frame *Frame) { _, _ = s.Shot(frame) }
 
 // Zoom encodes a region of a captured frame, given in screenshot pixels, from the screen's own pixels and magnified.
 func (s *Screen) Zoom(frame *Frame, region wire.Box) (wire.Image, error) {
@@ -55,15 +53,16 @@ func (s *Screen) shrink(frame *Frame) *Frame {
 	return s.small
 }
 
-// compress returns the frame's PNG strips, or nil as soon as they outgrow limits.ImageBytes.
-func (f *Frame) compress() []pngstrip.Strip {
+// compress encodes each of a frame's strips, and gives up with nil as soon as their sizes outgrow limits.ImageBytes.
+func compress[T any](f *Frame, encode func(i int) T, sizeOf func(T) int) []T {
+	// A JPEG's strips each count a header that is dropped, which leaves room for its markers.
 	const budget = limits.ImageBytes - pngstrip.Overhead
-	strips := make([]pngstrip.Strip, len(f.strips))
+	strips := make([]T, len(f.strips))
 	var size atomic.Int64
 	inParallel(len(strips), func(i int) {
 		if size.Load() <= budget {
-			strips[i] = f.Strip(i)
-			size.Add(int64(strips[i].Len()))
+			strips[i] = encode(i)
+			size.Add(int64(sizeOf(strips[i])))
 		}
 	})
 	if size.Load() > budget {
@@ -75,18 +74,13 @@ func (f *Frame) compress() []pngstrip.Strip {
 // encode gives a lossless PNG where that fits, and otherwise the best JPEG that does.
 func (s *Screen) encode(frame *Frame) (wire.Image, error) {
 	picture := wire.Image{Size: frame.Size, Type: wire.PNG, Scale: s.View.Scale()}
-	if strips := frame.compress(); strips != nil {
+	if strips := compress(frame, frame.Strip, pngstrip.Strip.Len); strips != nil {
 		picture.Data = pngstrip.Join(frame.Width, strips...)
 		return picture, nil
 	}
-	rgba := frame.RGBA(frame.Bounds())
-	for _, quality := range []int{85, 60, 35, 15, 5} {
-		var out bytes.Buffer
-		if err := jpeg.Encode(&out, rgba, &jpeg.Options{Quality: quality}); err != nil {
-			return wire.Image{}, err
-		}
-		if out.Len() <= limits.ImageBytes {
-			picture.Type, picture.Data = wire.JPEG, out.Bytes()
+	for quality := range qualities {
+		if files := compress(frame, func(i int) []byte { return frame.lossy(i, quality) }, func(file []byte) int { return len(file) }); files != nil {
+			picture.Type, picture.Data = wire.JPEG, frame.joinJPEG(files)
 			return picture, nil
 		}
 	}

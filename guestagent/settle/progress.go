@@ -16,6 +16,8 @@ type progress struct {
 	quiet time.Duration
 	// worked is when the application that was acted on last did any work.
 	worked time.Time
+	// pending is when a source last reported work.
+	pending time.Time
 	// The first and the last change of the latest animation.
 	firstDrawn, lastDrawn time.Time
 }
@@ -47,11 +49,15 @@ func (p *progress) animated() bool {
 }
 
 // hopeless reports whether waiting longer is unlikely to end in an idle desktop.
-// Only an application that was acted on, and that works without animating, earns more than the short limit.
+// Only an application that was acted on, and that works without animating or awaits a request, earns more than the short limit.
 func (p *progress) hopeless(restless bool) bool {
-	if p.elapsed() < limits.SettleAnimation-answerTime {
+	if p.elapsed() >= limits.SettleWork {
+		return true
+	}
+	// The page needs time to show what its last request brought.
+	if p.elapsed() < limits.SettleAnimation-answerTime || p.sampled.Sub(p.pending) < limits.SettleAnimation-frameGap {
 		return false
 	}
 	bystander := p.quiet == 0 && p.sampled.Sub(p.worked) > frameGap && p.sampled.Sub(p.lastDrawn) > frameGap
-	return restless || bystander || p.animated() || p.elapsed() >= limits.SettleWork
+	return restless || bystander || p.animated()
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/computer-mcp/computer-mcp/guestagent/screen"
 	"github.com/computer-mcp/computer-mcp/guestagent/window"
 	"github.com/computer-mcp/computer-mcp/guestagent/x11"
-	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
 const (
@@ -30,7 +29,7 @@ const (
 )
 
 // Source reports whether work that began after `since` is still going on, such as a page's requests.
-// It is asked each time that the desktop seems idle, and must answer at once.
+// It is asked often during a wait, and must answer at once.
 type Source func(since time.Time) bool
 
 // Settler watches one desktop. It is safe for concurrent use.
@@ -105,7 +104,7 @@ func (w *Watch) Wait(ctx context.Context) (Result, error) {
 	s.survey(&w.load)
 	start := time.Now()
 	p := progress{start: start, sampled: start, worked: start}
-	surveyed, prepared := start, false
+	surveyed, asked, prepared := start, start, false
 	ticker := time.NewTicker(sampleTime)
 	defer ticker.Stop()
 	for {
@@ -126,12 +125,17 @@ func (w *Watch) Wait(ctx context.Context) (Result, error) {
 				prepared = false
 			}
 		}
+		if p.sampled.Sub(asked) > surveyTime {
+			w.askSources(&p)
+			asked = p.sampled
+		}
 		// What was busy may have started something, so look again halfway through each quiet spell.
 		if p.sampled.Sub(surveyed) > surveyTime || p.quiet >= quietTime/2 && p.sampled.Sub(surveyed) >= p.quiet {
 			s.survey(&w.load)
 			surveyed = p.sampled
 		}
-		if w.Prepare && !prepared && p.quiet >= 2*sampleTime && len(frame.ChangedStrips(w.Before)) > 0 {
+		// Encoding each frame of an animation would only take the processor from it.
+		if w.Prepare && !prepared && p.quiet >= 2*sampleTime && p.lastDrawn.Sub(p.firstDrawn) < frameGap/2 && len(frame.ChangedStrips(w.Before)) > 0 {
 			prepared = true
 			go s.screen.Prepare(frame)
 		}
@@ -139,7 +143,7 @@ func (w *Watch) Wait(ctx context.Context) (Result, error) {
 			s.restless.Store(false)
 			return w.result(true)
 		}
-		if p.hopeless(s.restless.Load()) && (p.elapsed() >= limits.SettleWork || !w.sourcesBusy()) {
+		if p.hopeless(s.restless.Load()) {
 			s.restless.Store(!p.animated())
 			return w.result(false)
 		}
@@ -151,8 +155,7 @@ func (w *Watch) Wait(ctx context.Context) (Result, error) {
 
 // idle makes the checks that cost too much for every sample.
 func (w *Watch) idle(p *progress) bool {
-	if w.sourcesBusy() {
-		p.quiet = 0
+	if w.askSources(p) {
 		return false
 	}
 	targets, all := w.load.runnable()
@@ -160,8 +163,11 @@ func (w *Watch) idle(p *progress) bool {
 	return !all
 }
 
-func (w *Watch) sourcesBusy() bool {
-	return slices.ContainsFunc(w.settler.sources, func(busy Source) bool { return busy(w.began) })
+func (w *Watch) askSources(p *progress) (busy bool) {
+	if busy = slices.ContainsFunc(w.settler.sources, func(source Source) bool { return source(w.began) }); busy {
+		p.pending, p.quiet = p.sampled, 0
+	}
+	return busy
 }
 
 func (w *Watch) result(settled bool) (Result, error) {
