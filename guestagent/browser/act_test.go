@@ -94,6 +94,18 @@ func TestFill(t *testing.T) {
 	}
 }
 
+func TestTextGoesToItsFieldOrNowhere(t *testing.T) {
+	p := open(t, `<input id=field onfocus="queueMicrotask(() => thief.focus())"><input id=thief>`)
+	p.refused(fault.NotVerified, act{Action: "fill", Selector: "#field", Text: "private"})
+	p.equal(p.eval("thief.value"), "")
+}
+
+func TestAWrittenFrame(t *testing.T) {
+	p := open(t, `<iframe id=f role=presentation></iframe><script>
+		f.contentDocument.write("<button onclick='textContent = 7'>Go</button>"); f.contentDocument.close()</script>`)
+	p.has(changes(p.do(act{Action: "click", Ref: p.ref(`button "Go"`)})), `~ button "7"`)
+}
+
 func TestSelect(t *testing.T) {
 	p := open(t, `<select id=one onchange="document.title = value"><option value=s>Small<option value=l>Large<option disabled>Huge</select>
 		<select id=many multiple><option>A<option>B<option>C</select>

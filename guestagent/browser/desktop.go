@@ -27,8 +27,8 @@ type View struct {
 	Focused bool
 }
 
-// View reads the page in a window. It returns nil for a window that is not the browser's or shows no page.
-// It fails if the page cannot answer, as when a dialog is open.
+// View reads the page in a window. It returns nil for a window that is not the browser's, or whose page
+// cannot answer, as when a dialog is open.
 func (b *Browser) View(ctx context.Context, window wire.Window) (*View, error) {
 	t := b.tabIn(ctx, window)
 	if t == nil {

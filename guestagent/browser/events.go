@@ -3,6 +3,7 @@ package browser
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,7 +81,8 @@ func (in *instance) attach(s cdp.Session, info targetInfo, parent cdp.Session, t
 			documents: map[string]*document{}, pageWorlds: map[string]string{}, traffic: newTraffic(),
 		}
 		t.resume()
-		in.tabs = append([]*tab{t}, in.tabs...)
+		in.tabs = append(in.tabs, t) // It is taken to be in front until its first document says otherwise.
+		in.intentsMet()
 	}
 	if t == nil || !hasDocuments && info.Type != "worker" {
 		s.Start("Runtime.runIfWaitingForDebugger", nil)
@@ -163,14 +165,15 @@ func (t *tab) hear(word string) {
 		t.timing = time.Now()
 	case "idle":
 		t.timing = time.Time{}
-	default:
-		if word == "shown" || !t.born {
-			t.in.promote(t)
-		}
-		if !t.born {
-			t.born = true
-			t.in.intentsMet()
-		}
+	case "shown":
+		t.in.promote(t)
 		t.in.jar.Touch()
+	case "hidden":
+		if i := slices.Index(t.in.tabs, t); i > 0 && !t.born {
+			t.in.tabs = slices.Insert(slices.Delete(t.in.tabs, i, i+1), 0, t)
+		}
+		t.born = true
+	case "visible":
+		t.born = true
 	}
 }

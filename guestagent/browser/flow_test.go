@@ -74,6 +74,20 @@ func TestTabs(t *testing.T) {
 	p.equal(p.do(act{Action: "close_tab"}).URL, "about:blank")
 }
 
+func TestASlowNewTabIsFollowed(t *testing.T) {
+	p := open(t, `<a href="/slow?900ms" target=_blank>Link</a>`)
+	p.has(p.do(act{Action: "click", Selector: "a"}).Outline, "answered")
+	p.do(act{Action: "close_tab"})
+}
+
+func TestAPageThatNeverFinishesLoadingCanBeUsed(t *testing.T) {
+	p := serve(t, `<img src="/slow?1h"><a href=/nothing>Ping</a><input>`)
+	p.mux.HandleFunc("/nothing", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+	p.equal(p.do(act{Action: "navigate", URL: p.url}).Settled, false)
+	p.equal(p.do(act{Action: "click", Selector: "a"}).Note, "")
+	p.equal(p.do(act{Action: "fill", Selector: "input", Text: "x"}).Value, "x")
+}
+
 func TestDialogs(t *testing.T) {
 	p := open(t, `<button id=c onclick="document.title = confirm('Sure?')">a</button><button id=p onclick="alert('First'); document.title = prompt('Name?', 'Bo')">b</button>
 		<button id=l onclick="onbeforeunload = e => e.preventDefault()">c</button>`, "/away", "<title>Away</title>")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/cdp"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
@@ -100,7 +101,11 @@ func (a *action) clickOn(ctx context.Context, n node) error {
 		n.doc.send(ask(nil, "disarm")) // The click has had its effect, and a page that is leaving does not answer.
 		return nil
 	}
-	err = n.doc.run(ctx, ask(nil, "disarm"))
+	var arrived bool
+	if err = n.doc.run(ctx, ask(&arrived, "disarm")); err == nil && !arrived {
+		return fault.New(fault.OutcomeUnknown, "the click was sent, but the element did not receive it").
+			Try("Look with desktop_screenshot: a menu or a window of the browser may be in the way.")
+	}
 	if r, swallowed := errors.AsType[*refusal](err); swallowed && r != errLeft {
 		a.sent = sentBefore
 	}

@@ -19,7 +19,8 @@ const (
 
 // traffic is what a tab is loading.
 type traffic struct {
-	stage stage
+	stage  stage
+	loader string // the id of the awaited navigation, which is also that of its request
 	// intended is when the page last asked to navigate or to open a window, until that has begun.
 	intended time.Time
 	loading  map[string]time.Time // frames, by id
@@ -78,13 +79,13 @@ func (t *tab) handleLoading(e cdp.Event) {
 	case "Page.frameRequestedNavigation", "Page.windowOpen":
 		t.intend()
 	case "Page.frameStartedNavigating":
-		p := decode[struct{ FrameID, NavigationType string }](e)
+		p := decode[struct{ FrameID, LoaderID, NavigationType string }](e)
 		if p.NavigationType == "sameDocument" || p.NavigationType == "historySameDocument" {
 			return
 		}
 		t.intended, t.stirred, t.loading[p.FrameID] = time.Time{}, now, now
 		if p.FrameID == t.id {
-			t.stage, t.status, t.failure = awaited, 0, ""
+			t.stage, t.loader, t.status, t.failure = awaited, p.LoaderID, 0, ""
 		}
 	case "Page.navigatedWithinDocument":
 		t.intended = time.Time{}
@@ -151,6 +152,10 @@ func (t *tab) handleNetwork(e cdp.Event) {
 		}](e)
 		r, known := t.requests[p.RequestID]
 		delete(t.requests, p.RequestID)
+		if p.Canceled && p.RequestID == t.loader && t.stage == awaited { // It became a download, or had no content.
+			t.stage = parsed
+			delete(t.loading, t.id)
+		}
 		if known && p.ErrorText+p.BlockedReason != "" && !p.Canceled && !isFavicon(r.url) {
 			t.log("request", fmt.Sprintf("%s %s: %s %s%s", r.method, r.url, p.ErrorText, p.BlockedReason, p.CorsErrorStatus.CorsError))
 			if r.document && r.frame == t.id {

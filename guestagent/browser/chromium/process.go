@@ -41,7 +41,6 @@ func flags(profile string) []string {
 		"--remote-debugging-pipe", "--user-data-dir=" + profile, "--password-store=basic",
 		// The window.
 		"--start-maximized", "--force-device-scale-factor=1", "--disable-smooth-scrolling", "--disable-gpu",
-		"--disable-dev-shm-usage",
 		// No prompts.
 		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble", "--noerrdialogs",
 		"--disable-search-engine-choice-screen", "--deny-permission-prompts", "--disable-hang-monitor",

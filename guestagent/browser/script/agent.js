@@ -1,10 +1,11 @@
 // The entry point of the isolated world.
 
 import { beginFill, choose, content, fileInput, focus, listState, option, plainContent, readBack, typingTarget } from "./fields.js";
+import { arm, disarm, watchInput } from "./guard.js";
 import { elementOf, hearProbe, Refusal } from "./nodes.js";
 import { painted, rest } from "./rest.js";
 import { isSecret } from "./roles.js";
-import { aim, arm, disarm, find, frameOrigin, guardClicks, hovered, shows, through } from "./target.js";
+import { aim, find, frameOrigin, hovered, shows, through } from "./target.js";
 import { frames, walk } from "./walk.js";
 
 /** Where the top document is on the screen. The browser's own bars are above it, and its borders are equal. */
@@ -77,7 +78,7 @@ export function start(channel) {
     },
   };
   hearProbe(channel);
-  guardClicks();
+  watchInput();
   addEventListener("input", (event) => isSecret(/** @type {Element} */ (event.composedPath()[0])), true);
   for (const state of ["busy", "idle"]) addEventListener(channel + state, () => world.computerTell?.(state));
   if (window !== top) return;
@@ -85,5 +86,5 @@ export function start(channel) {
   const tell = (/** @type {string} */ what) => document.hidden || world.computerTell?.(what);
   addEventListener("visibilitychange", (event) => event.isTrusted && tell("shown"), true);
   addEventListener("focus", (event) => event.isTrusted && tell("shown"));
-  tell("born");
+  world.computerTell?.(document.visibilityState);
 }

@@ -1,5 +1,6 @@
 // Filling, choosing and reading back.
 
+import { guardText } from "./guard.js";
 import { describe, spokenText, tidy } from "./names.js";
 import { elementOf, focusedElement, holds, idOf, queryDeep, Refusal, shadowOf } from "./nodes.js";
 import { contentOf, drawnText, isDisabled, isSecret, setOf } from "./roles.js";
@@ -101,7 +102,9 @@ export function beginFill(id, text) {
   }
   if (plain) field.select();
   else getSelection()?.selectAllChildren(field);
-  return text || contentOf(field) || !plain ? "type" : "done";
+  if (plain && !text && !field.value && !field.validity.badInput) return "done";
+  guardText(focusedElement());
+  return "type";
 }
 
 /**
@@ -110,6 +113,7 @@ export function beginFill(id, text) {
  * @param {string} text
  */
 export function readBack(id, text) {
+  guardText(null);
   // A page may replace a field as it is typed in; its successor then has the focus.
   const field = elementStillThere(id) ?? focusedElement();
   if (!field || !(takesTyping(field) || field instanceof HTMLInputElement)) throw new Refusal("stale");

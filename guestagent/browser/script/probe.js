@@ -21,7 +21,15 @@ export function probe(channel) {
   /** @type {Map<number, number>} */
   const timers = new Map();
   let cause = 0;
-  let causeUntil = 0;
+  const later = queueMicrotask.bind(window);
+  /**
+   * The promises that a timer resolves belong to its chain too. They run next, a few steps deep.
+   * @param {number} steps
+   */
+  const endCause = (steps) => {
+    if (steps) later(() => endCause(steps - 1));
+    else cause = 0;
+  };
 
   // The desktop waits for the timeouts that follow input. It is told of them, as asking would keep the page awake.
   const inputEffect = 2500;
@@ -37,7 +45,6 @@ export function probe(channel) {
     if (following.delete(key) && !following.size) tell("idle");
   };
   const noteInput = () => {
-    causeUntil = 0;
     lastInput = now();
   };
   for (const type of ["pointerdown", "pointerup", "keydown", "input"]) apply(listen, window, [type, noteInput, true]);
@@ -51,15 +58,14 @@ export function probe(channel) {
     wrap(window, set, (target, self, args) => {
       const callback = args[0];
       if (typeof callback !== "function") return apply(target, self, args);
-      const began = now() <= causeUntil ? cause : now();
+      const began = cause || now();
       let key = 0;
       args[0] = (/** @type {unknown[]} */ ...values) => {
         cause = began;
-        causeUntil = Number.POSITIVE_INFINITY;
         try {
           return apply(callback, window, values);
         } finally {
-          causeUntil = now() + 1; // Promises that the callback resolved run next.
+          endCause(8);
           over(key);
         }
       };

@@ -97,7 +97,7 @@ export const cellRoles = setOf("cell gridcell columnheader rowheader");
  * @param {string} tag
  */
 export function roleOf(element, tag) {
-  if (element.hasAttributes()) {
+  if (element.hasAttributes() && tag !== "iframe") {
     const given = element.getAttribute("role")?.trim().split(" ")[0]?.toLowerCase();
     if (given && !silentRoles.has(given)) return given.replace(/[^a-z]/g, "");
     if (tag === "a" && element.hasAttribute("href")) return "link";

@@ -41,7 +41,7 @@ export function controlOf(element) {
  * @param {Element} element
  * @param {Element | null} hit
  */
-function reaches(element, hit) {
+export function reaches(element, hit) {
   if (!hit) return false;
   if (holds(element, hit)) return true;
   if (hit.closest("label")?.control === controlOf(element) || hit === controlOf(element)) return true;
@@ -79,7 +79,7 @@ function* candidates(element) {
  * @param {Element} element
  * @param {Element} hit
  */
-function covered(element, hit) {
+export function covered(element, hit) {
   if (holds(hit, element)) {
     const modal = document.querySelector("dialog:modal");
     if (modal) return new Refusal("covered", describe(modal));
@@ -157,45 +157,6 @@ export function through(id, inner) {
   const hit = elementAt(x, y);
   if (hit === frame) return { x, y };
   throw hit ? covered(frame, hit) : new Refusal("hidden");
-}
-
-/** @type {{element: Element, until: number, verdict: "" | "hit" | Refusal} | null} */
-let guard = null;
-
-/**
- * The page may shift between aiming and clicking. While armed, a press that would land elsewhere is swallowed.
- * @param {number} id
- */
-export function arm(id) {
-  guard = { element: elementOf(id), until: Date.now() + 2000, verdict: "" };
-}
-
-/** Returns whether the press arrived, and refuses if it was swallowed. */
-export function disarm() {
-  const verdict = guard?.verdict;
-  guard = null;
-  if (verdict instanceof Refusal) throw verdict;
-  return verdict === "hit";
-}
-
-export function guardClicks() {
-  /** @param {MouseEvent} event */
-  const check = (event) => {
-    if (!guard || !event.isTrusted || Date.now() > guard.until) return;
-    if (!guard.verdict) {
-      const hit = elementAt(event.clientX, event.clientY);
-      const { element } = guard;
-      if (!element.isConnected) guard.verdict = new Refusal("stale");
-      else if (reaches(element, hit)) guard.verdict = "hit";
-      else guard.verdict = hit ? covered(element, hit) : new Refusal("moving");
-    }
-    if (guard.verdict === "hit") return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  for (const type of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "mouseup", "click"])) {
-    addEventListener(type, check, true);
-  }
 }
 
 /** @param {number} id */

@@ -1,0 +1,76 @@
+// The page may shift between aiming and acting. While a guard is armed, input that would land elsewhere is swallowed.
+
+import { elementAt, elementOf, focusedElement, holds, Refusal } from "./nodes.js";
+import { covered, reaches } from "./target.js";
+
+/** A guard that was never disarmed must not swallow a person's input for long. */
+const guardLife = 8000;
+
+/** @type {{element: Element, until: number, verdict: "" | "hit" | Refusal} | null} */
+let pressGuard = null;
+
+/** @type {{element: Element, until: number} | null} */
+let textGuard = null;
+
+/** @param {Event} event */
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** @param {MouseEvent} event */
+function checkPress(event) {
+  if (!pressGuard || !event.isTrusted || Date.now() > pressGuard.until) return;
+  if (!pressGuard.verdict) {
+    const hit = elementAt(event.clientX, event.clientY);
+    const { element } = pressGuard;
+    if (!element.isConnected) pressGuard.verdict = new Refusal("stale");
+    else if (reaches(element, hit)) pressGuard.verdict = "hit";
+    else pressGuard.verdict = hit ? covered(element, hit) : new Refusal("moving");
+  }
+  if (pressGuard.verdict !== "hit") swallow(event);
+}
+
+/** @param {Event} event */
+function checkText(event) {
+  if (!textGuard || !event.isTrusted) return;
+  const { element, until } = textGuard;
+  textGuard = null;
+  if (Date.now() < until && !holds(element, focusedElement())) swallow(event);
+}
+
+/** Listens before the page can. Each arming calls it again, because document.open() removes every listener. */
+export function watchInput() {
+  for (const type of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "mouseup", "click"])) {
+    addEventListener(type, checkPress, true);
+  }
+  addEventListener("beforeinput", checkText, true);
+}
+
+/**
+ * Guards the next press.
+ * @param {number} id
+ */
+export function arm(id) {
+  const element = elementOf(id);
+  const unheard = element.matches("iframe, frame, embed, object"); // A press there goes to another document.
+  pressGuard = { element, until: Date.now() + guardLife, verdict: unheard ? "hit" : "" };
+  watchInput();
+}
+
+/** Returns whether the press arrived, and refuses if it was swallowed. */
+export function disarm() {
+  const verdict = pressGuard?.verdict;
+  pressGuard = null;
+  if (verdict instanceof Refusal) throw verdict;
+  return verdict === "hit";
+}
+
+/**
+ * Guards the next text, which belongs in the element that has the focus now. Null ends the guard.
+ * @param {Element | null} element
+ */
+export function guardText(element) {
+  textGuard = element && { element, until: Date.now() + guardLife };
+  watchInput();
+}
