@@ -42,8 +42,9 @@ func (c *Client) Read(ctx context.Context, w window.Layer) (*Tree, error) {
 			return ErrNoTree
 		}
 		var shift image.Point
-		if client := w.Box.Rectangle(); root.origin == fromWindow { // Its own shadow may lie around it.
-			shift = client.Min.Add(client.Size().Sub(top.box.Size()).Div(2))
+		if client := w.Box.Rectangle(); root.origin == fromWindow {
+			// Its own shadow may lie around the window, and GTK 4 subtracts the border's width where it should add it.
+			shift = client.Min.Add(client.Size().Sub(top.box.Size()).Div(2)).Sub(top.box.Min.Mul(2))
 		}
 		asked := &atomic.Int32{}
 		whole := &node{children: walkAll(root.at(top.address).children(), place{clip: w.Box.Rectangle().Sub(shift), asked: asked})}

@@ -83,6 +83,9 @@ func isBorder(s shape, following []shape) bool {
 	if s.rim*10 >= s.ink*9 && s.rim >= 3*(w+h) {
 		return true
 	}
+	if s.lids < 2 && s.ink*5 > w*h*2 { // Words, or lines of them, that touch.
+		return false
+	}
 	for _, other := range following {
 		if other.box.Min.X >= s.box.Max.X {
 			break

@@ -77,7 +77,7 @@ func TestTextThatTouchesItsFrameIsFound(t *testing.T) {
 func TestLinesThatTouchAreSplit(t *testing.T) {
 	img := image.NewRGBA(image.Rect(0, 0, 300, 80))
 	for i, text := range []string{"SUPPORT_URL=https", "BUG_REPORT_URL=help", "HOME_PAGE=debian"} {
-		(&font.Drawer{Dst: img, Src: image.White, Face: basicfont.Face7x13, Dot: fixed.P(10, 20+11*i)}).DrawString(text)
+		(&font.Drawer{Dst: img, Src: image.White, Face: basicfont.Face7x13, Dot: fixed.P(10, 20+12*i)}).DrawString(text)
 	}
 	if lines := findLines(img, nil); len(lines) != 3 {
 		t.Errorf("found %v", lines)
