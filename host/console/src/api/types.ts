@@ -31,6 +31,9 @@ export interface Computer {
   engine: string;
   createdAt: string;
   network: string;
+  allowHosts: string[];
+  hostPorts: number[];
+  caCerts: { name: string; sha256: string }[];
   screen: Size;
   timezone: string;
   locale: string;

@@ -3,6 +3,7 @@ import { ActivityPage } from "../activity/page";
 import type { Computer } from "../api/types";
 import { ConnectPage } from "../connect/page";
 import { FilesPage } from "../files/page";
+import { NetworkPage } from "../network/page";
 import { ScreenPage } from "../screen/page";
 import { TasksPage } from "../tasks/page";
 import { AwaitingCheck } from "../tasks/task";
@@ -32,5 +33,6 @@ export const pages: ComputerPage[] = [
   { path: "files", title: "Files", icon: "folder", view: FilesPage, needsRunning: true },
   { path: "terminal", title: "Terminal", icon: "terminal", view: TerminalPage, needsRunning: true },
   { path: "connect", title: "Connect agent", icon: "plug", view: ConnectPage },
+  { path: "network", title: "Network", icon: "globe", view: NetworkPage },
   { path: "activity", title: "Activity", icon: "activity", view: ActivityPage },
 ];
