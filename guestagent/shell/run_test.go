@@ -35,6 +35,8 @@ func setUp(t *testing.T) fixture {
 	f.shell.Handle(f.mux)
 	f.client = linktest.Dial(t, f.mux)
 	t.Cleanup(func() {
+		f.shell.mu.Lock()
+		defer f.shell.mu.Unlock()
 		for _, j := range f.shell.jobs {
 			if !closed(j.silent) {
 				j.stop()
