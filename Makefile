@@ -7,6 +7,8 @@ COMPUTER ?=
 BENCH ?= .
 
 export CGO_ENABLED := 0
+# Property tests draw the same cases in every run; RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
 # Tests contact no image registry unless this names one.
 TEST_ENV := COMPUTER_MCP_BASE_IMAGE="$${COMPUTER_MCP_BASE_IMAGE:-bootstrap}"
