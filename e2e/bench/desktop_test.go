@@ -84,6 +84,9 @@ func (d *desk) screenshots(b *testing.B, name string, n int, control image.Point
 	var last harness.Result
 	for range n {
 		d.click(b, control, false)
+		harness.Eventually(b, "the page to be drawn", func() bool {
+			return strings.Contains(d.agent.Must(b, "desktop_action", harness.Args{"action": "wait", "ms": 0, "screenshot": false}).Text, `"settled":true`)
+		})
 		if control == d.quick {
 			d.clicks++
 		}
