@@ -33,7 +33,7 @@ const (
 
 // names holds X's, the web's and everyday names of keys, in lower case and without underscores.
 var names = map[string]Keysym{
-	"ctrl": keyControl, "control": keyControl, "controll": keyControl, "controlr": keyControl + 1,
+	"ctrl": keyControl, "control": keyControl, "controll": keyControl, "controlr": keyControl + 1, //nolint:misspell // Control_L
 	"shift": keyShift, "shiftl": keyShift, "shiftr": keyShift + 1,
 	"alt": keyAlt, "option": keyAlt, "altl": keyAlt, "altr": keyAlt + 1, "altgr": keyAltGr, "isolevel3shift": keyAltGr,
 	"super": keySuper, "superl": keySuper, "superr": keySuper + 1, "meta": keySuper, "metal": keySuper,
