@@ -50,7 +50,7 @@ func (in *instance) handleDownload(e cdp.Event) {
 	switch p.State {
 	case "completed":
 		d.State, d.Path = "completed", nameDownload(filepath.Join(in.config.Downloads, d.guid), d.Name)
-	case "canceled": //nolint:misspell // The protocol's spelling.
+	case "canceled":
 		d.State = "failed"
 	}
 }
