@@ -53,7 +53,8 @@ func (r *rig) browserSandbox(t *testing.T) {
 	// A process in a PID namespace of its own has a second id, and Chromium's filter comes on top of the engine's.
 	const renderers = `for p in $(pgrep -f -- '--type=[r]enderer'); do awk '/^NSpid/ {ids = NF-1} /^Seccomp_filters/ {print (ids > 1 && $2 > 1)}' /proc/$p/status; done | sort -u`
 	harness.Eventually(t, "every renderer to be in the sandbox", func() bool { return r.Sh(t, renderers) == "1" })
-	equal(t, "the listening ports", r.Sh(t, "ss -Hltun"), "")
+	// A computer that could have no TUN device has the agent's proxy, and nothing else.
+	equal(t, "the listening ports", r.Sh(t, "ss -Hltun | awk '{print $5}'"), r.Sh(t, `echo "${http_proxy#http://}"`))
 }
 
 func (r *rig) displays(t *testing.T) {
