@@ -20,7 +20,9 @@ func (r *rig) unprivileged(t *testing.T) {
 		"CapPrm:\t0000000000000000", "CapEff:\t0000000000000000", "CapAmb:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2")
 	// CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, SETGID, SETUID, NET_ADMIN and SYS_CHROOT.
 	contains(t, "root's status", r.root(t, "cat /proc/self/status"), "CapBnd:\t00000000000410fb", "NoNewPrivs:\t1", "Seccomp:\t2")
-	equal(t, "root's processes", r.Sh(t, "ps -U root -o args= | grep -v ' attach$' | grep -v ' admin$'"), "/usr/local/bin/computer-guestagent supervise")
+	harness.Eventually(t, "root to run only PID 1 and the link", func() bool {
+		return r.Sh(t, "ps -U root -o args= | cut -d' ' -f2 | sort -u | xargs") == "attach supervise"
+	})
 	equal(t, "/dev/shm", r.Sh(t, "df -B1 --output=size /dev/shm | tail -1"), fmt.Sprint(2<<30))
 
 	const connect = `python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect("/run/computer/agent.sock")' 2>&1 | tail -1`

@@ -26,7 +26,7 @@ const whole = `pgrep -x Xvfb && pgrep -x tint2 && xprop -root _NET_CLIENT_LIST |
 	dbus-send --session --print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.Get string:org.a11y.Status string:IsEnabled | grep -q true`
 
 func (r *rig) supervision(t *testing.T) {
-	const started = "ps -o lstart= -p 1"
+	const started = "cut -d' ' -f22 /proc/1/stat"
 	boot := r.Sh(t, started)
 	for _, name := range []string{"tint2", "openbox", "dbus-daemon", "Xvfb"} {
 		old := r.Sh(t, "pgrep -P 1 -x "+name)
