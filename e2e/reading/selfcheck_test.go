@@ -21,7 +21,6 @@ func (d desk) selfCheck() (result string, checks map[string]check) {
 	for _, c := range health.Checks {
 		checks[c.Name] = c
 	}
-	d.Logf("%+v", health)
 	return health.Result, checks
 }
 

@@ -38,7 +38,8 @@ type Checker struct {
 
 // part is something that can break.
 type part struct {
-	name string
+	name     string
+	patience time.Duration
 	// try says what it saw working.
 	try func(context.Context) (string, error)
 	// repairs are made in turn, the mildest first, until the part works. Each says what it did, or nothing if it did nothing.
@@ -54,13 +55,17 @@ func (c *Checker) run(ctx context.Context, _ link.None) ([]wire.PartCheck, error
 	ctx, cancel := context.WithTimeout(ctx, limits.SelfCheck)
 	defer cancel()
 	// First, while nothing else here is drawing. It has no repair: a new X server would close every window.
-	results := []wire.PartCheck{part{"capture", c.tryCapture, nil}.check(ctx)}
+	results := []wire.PartCheck{part{"capture", limits.SelfCheckPart, c.tryCapture, nil}.check(ctx)}
+	browserPatience := limits.SelfCheckPart
+	if c.Browser.PID() == 0 { // One has to start.
+		browserPatience *= 3
+	}
 	parts := []part{
-		{"input", c.tryInput, []repair{c.releaseInput}},
-		{"windows", c.tryWindowManager, []repair{restart("restarted the window manager", "openbox")}},
-		{"accessibility", c.tryAccessibility, []repair{resume("dbus-daemon", "at-spi-bus-launcher"), c.restartRegistry, c.restartAccessibilityBus}},
-		{"ocr", c.tryOCR, []repair{c.restartOCR}},
-		{"browser", c.tryBrowser, []repair{c.restartBrowser}},
+		{"input", limits.SelfCheckPart, c.tryInput, []repair{c.releaseInput}},
+		{"windows", limits.SelfCheckPart, c.tryWindowManager, []repair{restart("restarted the window manager", "openbox")}},
+		{"accessibility", limits.SelfCheckPart, c.tryAccessibility, []repair{resume("dbus-daemon", "at-spi-bus-launcher"), c.restartRegistry, c.restartAccessibilityBus}},
+		{"ocr", limits.SelfCheckPart, c.tryOCR, []repair{c.restartOCR}},
+		{"browser", browserPatience, c.tryBrowser, []repair{c.restartBrowser}},
 	}
 	results = append(results, make([]wire.PartCheck, len(parts))...)
 	var checks sync.WaitGroup
@@ -72,7 +77,7 @@ func (c *Checker) run(ctx context.Context, _ link.None) ([]wire.PartCheck, error
 }
 
 func (p part) check(ctx context.Context) wire.PartCheck {
-	detail, err := bounded(ctx, limits.SelfCheckPart, p.try)
+	detail, err := bounded(ctx, p.patience, p.try)
 	if err == nil {
 		return wire.PartCheck{Name: p.name, Status: wire.PartOK, Detail: detail}
 	}
@@ -106,7 +111,7 @@ func fixOf(err error) string {
 
 func (p part) recovers(ctx context.Context) bool {
 	for deadline := time.Now().Add(startTime); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(retryEvery) {
-		if _, err := bounded(ctx, limits.SelfCheckPart, p.try); err == nil {
+		if _, err := bounded(ctx, p.patience, p.try); err == nil {
 			return true
 		}
 	}
