@@ -103,11 +103,12 @@ func TestTheOtherActions(t *testing.T) {
 		"two.html", "<title>Two</title>", "report.csv", "a,b")
 	v.equal(v.do("hover", args{"selector": "p"}).Title, "Hovered")
 	v.has(v.do("press", args{"selector": "#keys", "key": "h i"}).changed(), `= "hi"`)
-	for saved := v.do("click", args{"selector": "a"}).Downloads; saved[0].State != "completed" || saved[0].Path != "/workspace/Downloads/report.csv"; {
-		if saved = v.do("wait", args{}).Downloads; len(saved) == 0 {
-			t.Fatal("the download was not reported in its place")
-		}
-	}
+	saved := v.do("click", args{"selector": "a"}).Downloads
+	harness.Eventually(t, "the download to be reported", func() bool {
+		saved = append(saved, v.do("wait", args{}).Downloads...)
+		return len(saved) > 0 && saved[len(saved)-1].State == "completed"
+	})
+	v.equal(saved[len(saved)-1].Path, "/workspace/Downloads/report.csv")
 	v.do("upload", args{"selector": "#file", "text": "Downloads/report.csv"})
 	v.equal(v.do("evaluate", args{"script": "file.files[0].text()"}).Value, "a,b")
 	v.do("navigate", args{"url": v.site.URL + "/two.html"})

@@ -94,6 +94,6 @@ func (in *instance) tellDownloads() []wire.Download {
 // intentsMet notes that a navigation which a page asked for has become a tab or a download.
 func (in *instance) intentsMet() {
 	for _, t := range in.tabs {
-		t.intended = time.Time{}
+		t.intended, t.stirred = time.Time{}, time.Now()
 	}
 }

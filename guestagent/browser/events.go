@@ -165,6 +165,8 @@ func (t *tab) hear(word string) {
 		t.timing = time.Now()
 	case "idle":
 		t.timing = time.Time{}
+	case "download":
+		t.intend(limits.BrowserRequests)
 	case "shown":
 		t.in.promote(t)
 		t.in.jar.Touch()

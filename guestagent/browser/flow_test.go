@@ -109,12 +109,13 @@ func TestDialogs(t *testing.T) {
 }
 
 func TestDownloadsNeverOverwrite(t *testing.T) {
-	p := open(t, `<a href=/file>Get</a>`)
+	p := open(t, `<a href=/file>Get</a><button onclick="Object.assign(document.createElement('a'), {href: '/file?3', download: ''}).click()">Make</button>`)
 	p.mux.HandleFunc("/file", func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(100 * time.Millisecond) // As any real server does.
 		w.Header().Set("Content-Disposition", `attachment; filename="run.sh"`)
 		fmt.Fprint(w, "body", r.URL.RawQuery)
 	})
-	for i, a := range []act{{Action: "click", Selector: "a"}, {Action: "navigate", URL: p.url + "/file?2"}} {
+	for i, a := range []act{{Action: "click", Selector: "a"}, {Action: "navigate", URL: p.url + "/file?2"}, {Action: "click", Selector: "button"}} {
 		got := p.do(a).Downloads
 		if len(got) != 1 {
 			t.Fatalf("%s reported %+v", a.Action, got)
@@ -123,8 +124,8 @@ func TestDownloadsNeverOverwrite(t *testing.T) {
 			got = p.do(act{Action: "wait"}).Downloads
 		}
 		text, _ := os.ReadFile(got[0].Path)
-		p.equal(got[0].Path, config.Downloads+[]string{"/run.sh", "/run (1).sh"}[i])
-		p.equal(string(text), []string{"body", "body2"}[i])
+		p.equal(got[0].Path, config.Downloads+[]string{"/run.sh", "/run (1).sh", "/run (2).sh"}[i])
+		p.equal(string(text), []string{"body", "body2", "body3"}[i])
 	}
 }
 

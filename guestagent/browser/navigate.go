@@ -144,7 +144,7 @@ func (a *action) reload(ctx context.Context) error {
 
 // leave makes a call that starts a navigation, but may answer before it has begun.
 func (a *action) leave(ctx context.Context, method string, params cdp.Params) error {
-	a.in.update(a.tab.intend)
+	a.in.update(func() { a.tab.intend(intentGrace) })
 	return a.tab.wait(ctx, limits.BrowserNavigation, a.tab.session.Start(method, params), nil)
 }
 

@@ -65,6 +65,12 @@ text "First"
 text "Last"
 textbox "First"
 textbox "Last"`},
+		{"text that labels no field", `<button>Back</button> <input> <button>Go</button> <span>Next:</span> <input>`, `
+button "Back"
+textbox
+button "Go"
+text "Next:"
+textbox "Next"`},
 		{"clickable without a role", `<div id=root><div style="cursor:pointer"><span>Card</span></div><span onclick="1">Inline</span>
 			<div id=a>Listens</div><div id=b>Property</div><p>Still</p></div>
 			<script>a.addEventListener("click", () => {}); b.onclick = () => {}; root.addEventListener("click", () => {})</script>`, `

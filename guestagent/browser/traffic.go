@@ -23,6 +23,7 @@ type traffic struct {
 	loader string // the id of the awaited navigation, which is also that of its request
 	// intended is when the page last asked to navigate or to open a window, until that has begun.
 	intended time.Time
+	grace    time.Duration        // how long that may take
 	loading  map[string]time.Time // frames, by id
 	requests map[string]request
 	// stirred is when a request or a load last began.
@@ -48,15 +49,15 @@ func newTraffic() traffic {
 // intentGrace is how long a navigation that was asked for may take to begin. Some never do, such as mailto.
 const intentGrace = 500 * time.Millisecond
 
-// intend notes that a navigation is about to begin.
-func (t *tab) intend() {
-	t.intended, t.stirred = time.Now(), time.Now()
-	time.AfterFunc(intentGrace, func() { t.in.update(func() {}) })
+// intend notes that a navigation or a download is about to begin.
+func (t *tab) intend(grace time.Duration) {
+	t.intended, t.stirred, t.grace = time.Now(), time.Now(), grace
+	time.AfterFunc(grace, func() { t.in.update(func() {}) })
 }
 
 // fetching reports whether a request or a frame's load that began after since is under way.
 func (t *traffic) fetching(since time.Time) bool {
-	if t.intended.After(since) && time.Since(t.intended) < intentGrace {
+	if t.intended.After(since) && time.Since(t.intended) < t.grace {
 		return true
 	}
 	for _, began := range t.loading {
@@ -77,7 +78,7 @@ func (t *tab) handleLoading(e cdp.Event) {
 	frame := func() string { return decode[struct{ FrameID string }](e).FrameID }
 	switch e.Method {
 	case "Page.frameRequestedNavigation", "Page.windowOpen":
-		t.intend()
+		t.intend(intentGrace)
 	case "Page.frameStartedNavigating":
 		p := decode[struct{ FrameID, LoaderID, NavigationType string }](e)
 		if p.NavigationType == "sameDocument" || p.NavigationType == "historySameDocument" {

@@ -81,6 +81,10 @@ export function start(channel) {
   watchInput();
   addEventListener("input", (event) => isSecret(/** @type {Element} */ (event.composedPath()[0])), true);
   for (const state of ["busy", "idle"]) addEventListener(channel + state, () => world.computerTell?.(state));
+  // The protocol tells of a download only once its server has answered.
+  world.navigation?.addEventListener("navigate", (/** @type {{downloadRequest: string | null}} */ event) => {
+    if (event.downloadRequest !== null) world.computerTell?.("download");
+  });
   if (window !== top) return;
   // The current tab is the one that came to the front last, whoever brought it there.
   const tell = (/** @type {string} */ what) => document.hidden || world.computerTell?.(what);

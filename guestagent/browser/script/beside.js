@@ -25,19 +25,20 @@ export function rectOfRun(run) {
  * How far the text is from where the field's label would be; infinite if it is no such place.
  * @param {DOMRect} text
  * @param {DOMRect} field
- * @param {boolean} labelFollows
+ * @param {boolean} small a checkbox or the like, whose label follows it
+ * @param {boolean} rtl
  */
-function distance(text, field, labelFollows) {
+function distance(text, field, small, rtl) {
   const sameLine = text.top < field.bottom - 2 && text.bottom > field.top + 2;
   if (sameLine) {
-    const left = field.left - text.right;
-    const right = text.left - field.right;
-    if (left > -2 && left < 400) return (labelFollows ? 60 : 0) + left / 10;
-    if (right > -2 && right < 60) return (labelFollows ? 0 : 100) + right / 10;
+    const [left, right] = [field.left - text.right, text.left - field.right];
+    const [before, after] = rtl ? [right, left] : [left, right];
+    if (before > -2 && before < 400) return (small ? 60 : 0) + before / 10;
+    if (small && after > -2 && after < 60) return after / 10;
   }
   const above = field.top - text.bottom;
   const aligned = text.left < field.right && text.right > field.left;
-  return aligned && above > -3 && above < 40 ? (labelFollows ? 110 : 41) + above : Number.POSITIVE_INFINITY;
+  return aligned && above > -3 && above < 40 ? (small ? 110 : 41) + above : Number.POSITIVE_INFINITY;
 }
 
 /**
@@ -49,13 +50,13 @@ function distance(text, field, labelFollows) {
 export function labelBeside(field, role, runs, next) {
   const box = field.getBoundingClientRect();
   const small = role === "checkbox" || role === "radio" || role === "switch";
-  const labelFollows = small !== (getComputedStyle(field).direction === "rtl");
+  const rtl = getComputedStyle(field).direction === "rtl";
   let best = "";
   let least = Number.POSITIVE_INFINITY;
   for (let step = 0; step < reach && least > 40; step++) {
     for (const run of [runs[next - 1 - step], runs[next + step]]) {
       if (!run || run.text.length > maxLabel || !/[\p{L}\p{N}]/u.test(run.text)) continue;
-      const far = distance(rectOfRun(run), box, labelFollows);
+      const far = distance(rectOfRun(run), box, small, rtl);
       if (far < least) [best, least] = [run.text, far];
     }
   }

@@ -185,10 +185,12 @@ class Walk {
     this.endLine(into, outer.clip);
     const item = this.item(subject, role, clip);
     item.element = element;
+    const runs = this.runs.length;
     if (!childless.has(tag) && !(role === "textbox" && isEditingHost(element))) {
       this.children(element, tag, item.children, scope, shown);
       this.endLine(item.children, scope.clip);
     }
+    if (role === "button") this.runs.length = runs; // A button's text labels nothing else.
     const isPart = role === "row" || cellRoles.has(role);
     if (pointer || (listens && (isPart || isOneThing(item.children)))) item.states |= State.clickable;
     else if (!role) {
