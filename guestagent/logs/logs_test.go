@@ -93,7 +93,7 @@ func TestOnlyChannelsCanBeRead(t *testing.T) {
 		t.Fatal("cannot set up")
 	}
 	for _, channel := range []string{"nosuch", "../secret", "link", "pipe"} {
-		if _, err := d.Read(channel, 0, "", true); !fault.Is(err, fault.NotFound) || !strings.Contains(fault.From(err).Hint, "desktop, browser, editor.") {
+		if _, err := d.Read(channel, 0, "", true); !fault.Is(err, fault.NotFound) || !strings.Contains(fault.From(err).Hint, "desktop, browser, network, editor.") {
 			t.Errorf("%s: got %+v", channel, err)
 		}
 	}

@@ -16,7 +16,7 @@ const DesktopLog = "desktop"
 
 // TailRequest is the arguments of tail_logs.
 type TailRequest struct {
-	Channel string `json:"channel,omitempty" log:"keep" doc:"desktop (default), browser, an application or a job id"`
+	Channel string `json:"channel,omitempty" log:"keep" doc:"desktop (default), browser, network, an application or a job id"`
 	Lines   int    `json:"lines,omitempty" min:"1" doc:"Most lines to return; default: the last 100, or all after cursor"`
 	Cursor  string `json:"cursor,omitempty" doc:"From an earlier result, to read on; \"0\" is the start"`
 	WaitMs  int    `json:"waitMs,omitempty" min:"0" doc:"First wait this long (up to 50000) for the job to end, or for another channel to grow"`
