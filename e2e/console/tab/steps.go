@@ -1,10 +1,12 @@
 package tab
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/computer-mcp/computer-mcp/e2e/harness"
 )
@@ -90,7 +92,13 @@ func (b *Tab) Fill(label, text string) {
 // Keys presses keys where the focus is. The package chromedp/kb names those that are not characters.
 func (b *Tab) Keys(keys string) {
 	b.t.Helper()
-	b.Do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		// The text goes with the press, as on a real keyboard, so that a page that takes the key gets no character too.
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[1].Text
+		b.must(errors.Join(b.call("Input.dispatchKeyEvent", down, nil), b.call("Input.dispatchKeyEvent", up, nil)))
+	}
 }
 
 // Drop drags files and folders of this machine onto the middle of the page.

@@ -97,7 +97,7 @@ func (b *Tab) Do(step chromedp.Action[chromedp.Void]) {
 	b.must(b.do(step))
 }
 
-func (b *Tab) call(method string, params Params, result any) error {
+func (b *Tab) call(method string, params, result any) error {
 	return b.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error { return t.Call(ctx, method, params, result) }))
 }
 

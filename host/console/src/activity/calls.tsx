@@ -29,7 +29,16 @@ function Outcome({ outcome }: { outcome: string }) {
 const took = (row: Activity) => (row.outcome === "running" ? "" : duration(row.ms));
 
 const columns: Column<Activity>[] = [
-  { title: "Time", width: 140, minor: true, cell: (row) => <span class="muted">{<Clock at={row.at} />}</span> },
+  {
+    title: "Time",
+    width: 140,
+    minor: true,
+    cell: (row) => (
+      <span class="muted">
+        <Clock at={row.at} />
+      </span>
+    ),
+  },
   { title: "Who", width: 140, minor: true, cell: (row) => row.actor },
   {
     title: "What",

@@ -11,7 +11,7 @@ import { HaltedNotice } from "../consent/consent";
 import { Uploads } from "../files/upload";
 import { type Question, QuestionNotice } from "../tasks/questions";
 import { LinkButton } from "../ui/button";
-import { Dialogs } from "../ui/dialog";
+import { closeDialog, Dialogs } from "../ui/dialog";
 import { Empty } from "../ui/empty";
 import { Notice, Problem, Prose } from "../ui/notice";
 import { Page } from "../ui/page";
@@ -38,8 +38,16 @@ function Console() {
     document.title = `${questions.length ? `(${questions.length}) ` : ""}${page ? `${page.title} · ${name} · ` : ""}computer-mcp`;
   });
 
+  // A dialog is about the page that opened it.
+  useEffect(() => closeDialog, [area, name, path]);
+
   let content: ComponentChildren;
-  if (!computers || area === "") content = error && <Page title="Computers">{<Problem fault={error} />}</Page>;
+  if (!computers || area === "")
+    content = error && (
+      <Page title="Computers">
+        <Problem fault={error} />
+      </Page>
+    );
   else if (area === "computers") content = <ComputersPage computers={computers} />;
   else if (!named || !page) content = <Missing what={area === "c" && !named ? `computer named ${name}` : "such page"} />;
   else if (page.needsRunning && named.state !== "running") content = <NotRunning title={page.title} computer={named} />;

@@ -32,7 +32,7 @@ export function Sidebar({ computers, current, page }: Props) {
           <span>computer-mcp</span>
         </a>
         {computers && current && <Switcher computers={computers} current={current} page={page} />}
-        {current && <StopAgents computer={current} />}
+        {current && <StopAgents computer={current} label="Stop agents" />}
         <IconButton icon={unfolded ? "close" : "menu"} label="Pages" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)} />
       </header>
       <nav aria-label="Pages">
@@ -93,7 +93,7 @@ function Switcher({ computers, current, page }: Required<Omit<Props, "page">> & 
       <StateDot computer={current} />
       <span class="switcher-text">
         <strong class="clip">{current.name}</strong>
-        <small class="clip">{stateLabel(current)}</small>
+        <small class="clip">{stateLabel(current, "An agent")}</small>
       </span>
       <Icon name="updown" />
     </>

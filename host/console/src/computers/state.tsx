@@ -9,9 +9,9 @@ const states = {
 } as const;
 
 /** A computer's state in a few words, with who has control of it. */
-export function stateLabel({ state, lease }: Computer): string {
+export function stateLabel({ state, lease }: Computer, holder = lease.holder): string {
   if (state !== "running" || !lease.held) return states[state].label;
-  return lease.owner ? "You have control" : `${lease.holder} has control`;
+  return lease.owner ? "You have control" : `${holder} has control`;
 }
 
 export const StateDot = ({ computer }: { computer: Computer }) => (

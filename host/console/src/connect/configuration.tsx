@@ -38,7 +38,9 @@ export function Configuration({ computer, connection }: { computer: Computer; co
             }}
           />
           <div class="stack tight">
-            <Prose text={`${file ? `Add this to \`${file}\`` : "Give your client this command"}, then restart it. It holds no secret.`} />
+            <Prose
+              text={`${file ? `Add this to \`${file}\`` : "Give your client this command"}, then restart the client. The entry holds no secret.`}
+            />
             <Snippet text={config.text} label="configuration" />
           </div>
           <div class="stack tight">

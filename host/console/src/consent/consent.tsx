@@ -19,7 +19,7 @@ function Allow({ computer, kind }: Props & { kind?: "primary" }) {
   );
 }
 
-export function StopAgents({ computer }: Props) {
+export function StopAgents({ computer, label = "Stop" }: Props & { label?: string }) {
   if (computer.permission.halted) return null;
   return (
     <Button
@@ -29,7 +29,7 @@ export function StopAgents({ computer }: Props) {
       title="Halt all agent input at once"
       onClick={() => post(routeOf(computer, "/deny"))}
     >
-      Stop
+      {label}
     </Button>
   );
 }

@@ -25,7 +25,17 @@ export const save = (computer: Computer, path: string) => download(routeOf(compu
 export const columns = (place: Place): Column<Entry>[] => [
   { title: "Name", cell: (entry) => <Name {...place} entry={entry} /> },
   { title: "Size", width: 90, end: true, cell: (entry) => <span class="muted">{entry.type === "file" && bytes(entry.size)}</span> },
-  { title: "Modified", width: 140, end: true, minor: true, cell: (entry) => <span class="muted">{<Ago at={entry.modified} />}</span> },
+  {
+    title: "Modified",
+    width: 140,
+    end: true,
+    minor: true,
+    cell: (entry) => (
+      <span class="muted">
+        <Ago at={entry.modified} />
+      </span>
+    ),
+  },
   { title: "Actions", width: 48, end: true, untitled: true, cell: (entry) => <Actions {...place} entry={entry} /> },
 ];
 

@@ -128,11 +128,11 @@ function Check({ computer, task }: Props) {
 
 function FinalScreen({ computer, task }: Props) {
   const { url, error } = useImage(routeOf(computer, `/tasks/${task.id}/screen`));
-  const picture = <img class="picture" src={url} alt="The screen as the agent left it" />;
+  const picture = () => <img class="picture" src={url} alt="The screen as the agent left it" />;
   const enlarge = () =>
     openDialog(
       <Dialog title="Final screen" wide>
-        <img class="picture" src={url} alt="The screen as the agent left it" />
+        {picture()}
       </Dialog>,
     );
   return (
@@ -140,7 +140,7 @@ function FinalScreen({ computer, task }: Props) {
       {error && <Problem fault={error} />}
       {url && (
         <button type="button" class="task-screen" aria-label="Enlarge the final screen" onClick={enlarge}>
-          {picture}
+          {picture()}
         </button>
       )}
     </Section>

@@ -1,5 +1,6 @@
 import "./page.css";
 import { post, routeOf } from "../api/client";
+import { useQuery } from "../api/query";
 import type { Computer, Connection } from "../api/types";
 import type { PageProps } from "../app/pages";
 import { navigate, pageOf, parameter } from "../app/router";
@@ -18,7 +19,12 @@ export function TasksPage({ computer }: PageProps) {
   const { data: tasks, error } = useTasks(computer);
   const workers = useConnections(computer).data?.filter((c) => c.access === "work" && !c.revokedAt);
   const asked = parameter("task");
-  const shown = asked ? tasks?.find((task) => task.id === asked) : tasks?.[0];
+  const listed = asked ? tasks?.find((task) => task.id === asked) : tasks?.[0];
+  // A task that was assigned a moment ago may not be in the list yet.
+  const unlisted = useQuery<Task>(asked && tasks && !listed ? routeOf(computer, `/tasks/${encodeURIComponent(asked)}`) : undefined, [
+    "tasks",
+  ]);
+  const shown = listed ?? unlisted.data;
   const next =
     workers &&
     (workers.length > 0 ? (
@@ -62,7 +68,7 @@ export function TasksPage({ computer }: PageProps) {
             ))}
           </nav>
           {shown && <TaskDetail key={shown.id} computer={computer} task={shown} />}
-          {!shown && <Empty icon="search" title="There is no such task" text="Choose another under Tasks." />}
+          {unlisted.error && <Problem fault={unlisted.error} />}
         </div>
       )}
     </Page>

@@ -17,7 +17,11 @@ export function Page({ title, lead, actions, fill, children }: Props) {
       <header>
         <div class="page-title">
           <h1>{title}</h1>
-          {lead && <div class="muted">{lead}</div>}
+          {lead && (
+            <div class="muted" data-aside={typeof lead === "string"}>
+              {lead}
+            </div>
+          )}
         </div>
         {actions && <div class="row wrap">{actions}</div>}
       </header>
