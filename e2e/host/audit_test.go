@@ -1,22 +1,11 @@
 package host
 
 import (
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/computer-mcp/computer-mcp/e2e/harness"
 )
-
-// sql edits a catalog's database from outside, as somebody who tampers with it would.
-func sql(t *testing.T, c *harness.Catalog, script string) {
-	t.Helper()
-	program := "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=30).executescript(sys.argv[2])"
-	if out, err := exec.Command("python3", "-c", program, filepath.Join(c.Home, "catalog.db"), script).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-}
 
 func TestTheLogHasEveryCallAndNoTypedTextOrContents(t *testing.T) {
 	const canary = "canary7c1e"
@@ -49,9 +38,9 @@ func TestTheLogHasEveryCallAndNoTypedTextOrContents(t *testing.T) {
 func TestAnActionThatCannotBeLoggedDoesNotHappen(t *testing.T) {
 	m := shared(t)
 	a := m.Agent(t)
-	sql(t, m.Catalog, "CREATE TRIGGER broken BEFORE INSERT ON activity BEGIN SELECT RAISE(ABORT, 'disk full'); END")
+	m.Catalog.SQL(t, "CREATE TRIGGER broken BEFORE INSERT ON activity BEGIN SELECT RAISE(ABORT, 'disk full'); END")
 	refused := a.Call(t, "terminal_run", args{"command": "touch unlogged"})
-	sql(t, m.Catalog, "DROP TRIGGER broken")
+	m.Catalog.SQL(t, "DROP TRIGGER broken")
 	wantCode(t, refused, "unavailable")
 	a.Refused(t, "not_found", "files_read", args{"path": "unlogged"})
 	m.Must(t, "activity", "--verify")
@@ -64,7 +53,7 @@ func TestVerifyFindsTampering(t *testing.T) {
 		m.Grant(t, "read")
 	}
 	m.Must(t, "activity", "--verify")
-	sql(t, c, "UPDATE activity SET actor = 'somebody' WHERE id = 1; DELETE FROM activity WHERE id = 4")
+	c.SQL(t, "UPDATE activity SET actor = 'somebody' WHERE id = 1; DELETE FROM activity WHERE id = 4")
 	if out := m.Run("activity", "--verify"); out.Status != 1 || !strings.Contains(out.Stdout, "row 1 was changed") || !strings.Contains(out.Stdout, "row 4 is missing") {
 		t.Fatal(out)
 	}

@@ -77,14 +77,15 @@ func (b *Tab) ClickIn(scope, label string) {
 func (b *Tab) Fill(label, text string) {
 	b.t.Helper()
 	b.reach("label, input, select, textarea", label)
-	var typed bool
-	b.Eval(`((e, text) => {
+	var kind string
+	b.await(fmt.Sprintf("%q under %q", text, label), `((e, text) => {
 	  e.focus()
-	  if (e.select) return (e.select(), true)
+	  if (e.select) return (e.select(), "text")
 	  e.value = [...e.options].find(o => o.text === text).value
 	  for (const type of ["input", "change"]) e.dispatchEvent(new Event(type, {bubbles: true}))
-	})(reached.control ?? reached, `+Quote(text)+`)`, &typed)
-	if typed {
+	  return "list"
+	})(reached.control ?? reached, `+Quote(text)+`)`, &kind)
+	if kind == "text" {
 		b.Call("Input.insertText", Params{"text": text})
 	}
 }

@@ -49,7 +49,7 @@ func Run(ctx context.Context, dir catalog.Dir, ready func()) error {
 		return err
 	}
 	defer db.Close()
-	console, err := listenConsole()
+	console, err := listenConsole(dir)
 	if err != nil {
 		return err
 	}

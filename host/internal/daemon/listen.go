@@ -3,11 +3,12 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log"
 	"net"
 	"os"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -68,9 +69,20 @@ func listenSocket(dir catalog.Dir) (net.Listener, error) {
 	return l, os.Chmod(dir.Socket(), 0o600)
 }
 
-func listenConsole() (l net.Listener, err error) {
+// listenConsole takes the first free port, but prefers the catalog's last one: open pages and their sign-in belong to it.
+func listenConsole(dir catalog.Dir) (l net.Listener, err error) {
+	note := dir.Path("console.port")
+	last, _ := os.ReadFile(note)
+	var ports []string
 	for port := limits.FirstConsolePort; port <= limits.LastConsolePort; port++ {
-		if l, err = net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
+		ports = append(ports, strconv.Itoa(port))
+	}
+	if slices.Contains(ports, string(last)) {
+		ports = slices.Insert(ports, 0, string(last))
+	}
+	for _, port := range ports {
+		if l, err = net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			_ = os.WriteFile(note, []byte(port), 0o600) // It is only a preference.
 			return l, nil
 		}
 	}

@@ -3,8 +3,9 @@ import { get } from "./client";
 import { onChange } from "./events";
 import { asFault, type Fault } from "./fault";
 
-/** The least time between two reads of one path, so that an open page does not slow a busy agent. */
-const pauseMs = 200;
+/** The least time between two reads of one path, so that an open page does not slow a busy agent. A costly read adds to it. */
+const pauseMs = 150;
+const longestPauseMs = 1000;
 /** How many answers are remembered, so that going back to a page shows it at once. */
 const remembered = 40;
 
@@ -51,9 +52,10 @@ function newQuery<T>(path: string, redraw: () => void) {
       reading = true;
       while (stale) {
         stale = false;
+        const began = performance.now();
         await read();
         redraw();
-        await new Promise((resolve) => setTimeout(resolve, pauseMs));
+        await new Promise((resolve) => setTimeout(resolve, Math.min(pauseMs + 4 * (performance.now() - began), longestPauseMs)));
       }
       reading = false;
     },

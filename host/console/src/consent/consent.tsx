@@ -4,6 +4,7 @@ import { post, routeOf } from "../api/client";
 import type { Computer } from "../api/types";
 import { Dot } from "../ui/badge";
 import { Button } from "../ui/button";
+import { count } from "../ui/format";
 import { Notice } from "../ui/notice";
 
 interface Props {
@@ -19,8 +20,8 @@ function Allow({ computer, kind }: Props & { kind?: "primary" }) {
   );
 }
 
+/** It stays after a stop, since the owner may have allowed or assigned something since. */
 export function StopAgents({ computer, label = "Stop" }: Props & { label?: string }) {
-  if (computer.permission.halted) return null;
   return (
     <Button
       icon="stop"
@@ -40,13 +41,13 @@ export function AgentInput({ computer }: Props) {
   const left = useSecondsUntil(Math.max(0, ...windows.map((w) => (w.connectionId || !w.until ? 0 : Date.parse(w.until)))));
   const some = new Set(windows.flatMap((w) => w.connectionId ?? [])).size;
   const allowed = !halted && (!required || left > 0);
-  let state = some ? `Allowed for ${some} of your connections` : "Needs your consent";
-  if (halted) state = "Stopped by you";
+  let state = some ? `Allowed for ${count(some, "connection")}` : "Needs your consent";
+  if (halted && !some) state = "Stopped by you";
   else if (allowed) state = required ? `Allowed for ${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}` : "Allowed";
   return (
     <section class="card agent-input" aria-label="Agent input">
       <div class="row">
-        <Dot tone={halted ? "bad" : allowed ? "good" : "warn"} />
+        <Dot tone={halted && !some ? "bad" : allowed ? "good" : "warn"} />
         <div class="grow">
           <strong>Agent input</strong>
           <small>{state}</small>
@@ -64,7 +65,8 @@ export function HaltedNotice({ computer }: Props) {
     <Notice tone="bad" icon="stop">
       <div class="row wrap halted">
         <p>
-          <strong>Agent input is stopped on {computer.name}.</strong> <span class="muted">Agents can look, but not act.</span>
+          <strong>Agent input is stopped on {computer.name}.</strong>{" "}
+          <span class="muted">Only what you allow or assign after the stop can act.</span>
         </p>
         <Allow computer={computer} kind="primary" />
       </div>
