@@ -1,7 +1,6 @@
 package network
 
 import (
-	"os"
 	"testing"
 
 	"github.com/computer-mcp/computer-mcp/e2e/console/tab"
@@ -25,9 +24,6 @@ func TestTheOwnerEditsThePolicyInTheConsole(t *testing.T) {
 
 	web.closed(t, m, "shop.example", lan)
 	b.Sees("shop.example", lan, "This machine or its LAN", "Copy command")
-	if p := os.Getenv("SHOT"); p != "" {
-		b.Screenshot(p)
-	}
 	b.Click("Admit shop.example")
 	b.Sees("public:shop.example")
 	b.Lacks("Not an allowed host")

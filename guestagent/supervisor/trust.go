@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 )
 
 const (
@@ -30,10 +31,7 @@ func (d *desktop) trust(certificates [][]byte) error {
 	if present, err := os.ReadFile(addedBundle); err == nil && bytes.Equal(present, bundle) {
 		return nil
 	}
-	err := errors.Join(os.RemoveAll(addedBundle), os.RemoveAll(addedDir), os.RemoveAll(chromiumPolicy))
-	if len(certificates) > 0 {
-		files[chromiumPolicy], _ = json.Marshal(map[string][][]byte{"CACertificates": certificates})
-	}
+	err := errors.Join(os.RemoveAll(addedBundle), os.RemoveAll(addedDir), trustInChromium(certificates))
 	for path, data := range files {
 		err = errors.Join(err, writeFile(path, data))
 	}
@@ -42,4 +40,15 @@ func (d *desktop) trust(certificates [][]byte) error {
 	}
 	// The bundle comes last, so that an interrupted change is repeated.
 	return writeFile(addedBundle, bundle)
+}
+
+// trustInChromium puts the policy in place whole and with an old date, because
+// a running Chromium waits five seconds before it reads one that looks newly written.
+func trustInChromium(certificates [][]byte) error {
+	if len(certificates) == 0 {
+		return os.RemoveAll(chromiumPolicy)
+	}
+	const draft = "/etc/chromium/certificates.draft"
+	policy, err := json.Marshal(map[string][][]byte{"CACertificates": certificates})
+	return errors.Join(err, writeFile(draft, policy), os.Chtimes(draft, time.Time{}, time.Unix(1, 0)), os.Rename(draft, chromiumPolicy))
 }

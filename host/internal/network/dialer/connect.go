@@ -95,6 +95,9 @@ func (d *Dialer) admit(c *connection) policy.Verdict {
 }
 
 func (c *connection) judgeAddress(p policy.Policy, addr netip.Addr) policy.Verdict {
+	if c.Protocol == journal.UDP {
+		p = p.ForUDP()
+	}
 	return p.Judge(c.Host, netip.AddrPortFrom(addr, c.Port), c.own)
 }
 

@@ -111,7 +111,8 @@ func (d *Dialer) begin(t journal.Target) (_ journal.Target, release func(), _ jo
 		t.Host = fmt.Sprintf("%+.100q", t.Host)
 		return t, func() {}, journal.Result{Refused: policy.Invalid}
 	}
-	t.Host = host
+	p, _ := d.settings()
+	t.Host, t.HostPort = host, t.Protocol == journal.TCP && p.IsHostPort(host, t.Port)
 	select {
 	case d.slots[t.Protocol] <- struct{}{}:
 		return t, func() { <-d.slots[t.Protocol] }, journal.Result{}

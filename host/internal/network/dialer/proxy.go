@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -86,8 +87,10 @@ func (d *Dialer) throughProxy(ctx context.Context, c *connection) (upstream, err
 	}
 	requests, input := io.Pipe()
 	go func() {
-		_ = requests.CloseWithError(forwardRequests(conn, requests, c))
-		_ = conn.CloseWrite()
+		defer requests.Close()
+		if forwardRequests(conn, requests, c) != nil || conn.CloseWrite() != nil {
+			conn.Reset()
+		}
 	}()
 	return rewriter{conn, input}, nil
 }
@@ -165,11 +168,14 @@ func forwardRequests(to io.Writer, from io.Reader, c *connection) error {
 	bounded := &io.LimitedReader{R: from}
 	for reader := bufio.NewReader(bounded); ; {
 		bounded.N = headerBytes
+		if _, err := reader.Peek(1); errors.Is(err, io.EOF) {
+			return nil
+		}
 		request, err := http.ReadRequest(reader)
 		if err != nil {
 			return err
 		}
-		// An answer to TRACE, or from the proxy itself, could quote the proxy's password.
+		// An answer to TRACE could quote the proxy's password.
 		if request.Method == http.MethodConnect || strings.EqualFold(request.Method, http.MethodTrace) || !strings.HasPrefix(request.URL.Path, "/") {
 			return plainError("not a request for a page")
 		}

@@ -28,6 +28,8 @@ type Target struct {
 	Protocol string
 	Host     string
 	Port     uint16
+	// HostPort is set if the owner gave the computer this port of the host.
+	HostPort bool
 }
 
 // Result is how that went. The zero Result is a success.
@@ -151,7 +153,7 @@ func (j *Journal) write(t Target, r Result, count int, repeat bool) error {
 }
 
 func (t Target) detail(verdict policy.Verdict, count int) apitype.NetworkDetail {
-	d := apitype.NetworkDetail{Host: t.Host, Port: t.Port, Protocol: t.Protocol, Reason: string(verdict), HostPort: t.Protocol == TCP && policy.IsLocalhost(t.Host)}
+	d := apitype.NetworkDetail{Host: t.Host, Port: t.Port, Protocol: t.Protocol, Reason: string(verdict), HostPort: t.HostPort}
 	if count > 1 {
 		d.Count = count
 	}

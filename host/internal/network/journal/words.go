@@ -56,8 +56,6 @@ func (j *Journal) command(t Target, v policy.Verdict) string {
 	}
 	flag := "--allow-host " + t.rule().String()
 	switch {
-	case policy.IsLocalhost(t.Host) && t.Protocol != TCP:
-		return ""
 	case policy.IsLocalhost(t.Host):
 		flag = fmt.Sprint("--host-port ", t.Port)
 	case strings.Contains(flag, "["):

@@ -12,6 +12,7 @@ import (
 	"gvisor.dev/gvisor/pkg/tcpip/network/ipv4"
 
 	"github.com/computer-mcp/computer-mcp/host/internal/network/dialer"
+	"github.com/computer-mcp/computer-mcp/host/internal/network/policy"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
@@ -63,12 +64,11 @@ func (s *netstack) answer(query []byte) ([]byte, error) {
 	if question.Type != dnsmessage.TypeA {
 		return reply.Pack()
 	}
-	name := strings.TrimSuffix(question.Name.String(), ".")
-	switch err := s.dialer.Resolve(s.ctx, name); {
+	switch addr, err := s.resolve(strings.ToLower(strings.TrimSuffix(question.Name.String(), "."))); {
 	case err == nil:
 		reply.Answers = []dnsmessage.Resource{{
 			Header: dnsmessage.ResourceHeader{Name: question.Name, Class: dnsmessage.ClassINET},
-			Body:   &dnsmessage.AResource{A: s.names.address(strings.ToLower(name)).As4()},
+			Body:   &dnsmessage.AResource{A: addr.As4()},
 		}}
 	case fault.Is(err, fault.Forbidden) || strings.HasSuffix(err.Error(), dialer.NoSuchHost):
 		reply.RCode = dnsmessage.RCodeNameError
@@ -76,4 +76,15 @@ func (s *netstack) answer(query []byte) ([]byte, error) {
 		reply.RCode = dnsmessage.RCodeServerFailure
 	}
 	return reply.Pack()
+}
+
+func (s *netstack) resolve(name string) (netip.Addr, error) {
+	// app.localhost is the guest itself (RFC 6761).
+	if policy.IsLocalhost(name) {
+		return netip.AddrFrom4([4]byte{127, 0, 0, 1}), nil
+	}
+	if err := s.dialer.Resolve(s.ctx, name); err != nil {
+		return netip.Addr{}, err
+	}
+	return s.names.address(name), nil
 }

@@ -36,6 +36,17 @@ func New(c apitype.Config) Policy {
 // HostPorts are the ports of the host's localhost that are the guest's too.
 func (p Policy) HostPorts() []uint16 { return p.hostPorts }
 
+// IsHostPort reports whether a normalized host and a port are one of them.
+func (p Policy) IsHostPort(host string, port uint16) bool {
+	return (host == "localhost" || host == "127.0.0.1" || host == "::1") && slices.Contains(p.hostPorts, port)
+}
+
+// ForUDP returns the policy without its host ports, which are TCP's alone.
+func (p Policy) ForUDP() Policy {
+	p.hostPorts = nil
+	return p
+}
+
 // Routed reports whether the guest needs a way out besides its host ports.
 func (p Policy) Routed() bool { return p.open() || len(p.rules) > 0 }
 
@@ -58,7 +69,7 @@ const (
 
 // Reach judges a normalized host before it is looked up.
 func (p Policy) Reach(host string, port uint16) Reach {
-	if p.mode == apitype.LAN || IsLocalhost(host) && slices.Contains(p.hostPorts, port) {
+	if p.mode == apitype.LAN || p.IsHostPort(host, port) {
 		return Anywhere
 	}
 	reach := Nowhere

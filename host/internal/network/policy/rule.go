@@ -57,7 +57,7 @@ func ParseRule(text string) (Rule, error) {
 	refuse := func(cause, hint string) (Rule, error) {
 		return Rule{}, fault.New(fault.InvalidArgument, "%.300q %s", text, cause).Try("%s", hint)
 	}
-	if _, err := netip.ParsePrefix(text); err == nil {
+	if before, mask, _ := strings.Cut(text, "/"); isAddress(before) && mask != "" && strings.Trim(mask, "0123456789.") == "" {
 		return refuse("is a range of addresses, and a host is allowed only by its own name or address", "Name each host, or open the whole LAN with --network lan.")
 	}
 	var r Rule
@@ -100,6 +100,11 @@ func ParseRule(text string) (Rule, error) {
 		return refuse("is not the address of one machine", "Give a machine's own address. For a server on this host, use --host-port PORT.")
 	}
 	return r, nil
+}
+
+func isAddress(text string) bool {
+	_, err := netip.ParseAddr(text)
+	return err == nil
 }
 
 // Authority drops a URL's scheme, user and path.
