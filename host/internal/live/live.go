@@ -12,6 +12,9 @@ import (
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
+// jsonBytes is room for what a message from the guest has besides its pixels.
+const jsonBytes = 1 << 10
+
 // Hub serves the viewers of all computers.
 type Hub struct {
 	port *Port

@@ -82,7 +82,7 @@ func (p *pixels) shown() {
 
 // fits reports whether the patch lies on the screen, and holds pixels of the size that it claims.
 func fits(p wire.Patch, screen wire.Size) bool {
-	if p.X < 0 || p.Y < 0 || p.Width < 1 || p.Height < 1 || p.Width > screen.Width-p.X || p.Height > screen.Height-p.Y || len(p.Data) > limits.PatchBytes {
+	if p.X < 0 || p.Y < 0 || p.Width < 1 || p.Height < 1 || p.Width > screen.Width-p.X || p.Height > screen.Height-p.Y {
 		return false
 	}
 	if p.Raw {

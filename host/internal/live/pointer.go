@@ -26,6 +26,7 @@ func (v *viewer) relayPointer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	stream.Limit(4*limits.CursorEdge*limits.CursorEdge + jsonBytes)
 	for ; ; time.Sleep(pointerPause) {
 		var news wire.PointerNews
 		if err := stream.Recv(&news); err != nil {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pion/ice/v4"
 	"github.com/pion/logging"
+
+	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
 
 // Port shares the console's TCP port with WebRTC, so that video needs no other port and goes wherever
@@ -98,6 +100,16 @@ func (c *callConn) Read(p []byte) (int, error) {
 	n := copy(p, c.unread)
 	c.unread = c.unread[n:]
 	return n, nil
+}
+
+// Write gives up on a viewer that has stopped reading, which would otherwise keep its encoder for good.
+func (c *callConn) Write(p []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(limits.ViewerSilence))
+	n, err := c.Conn.Write(p)
+	if err != nil {
+		_ = c.Close()
+	}
+	return n, err
 }
 
 type callListener struct{ *Port }

@@ -157,6 +157,7 @@ func (v *viewer) watch(ctx context.Context, r request) error {
 		if err != nil {
 			return err
 		}
+		stream.Limit(limits.PatchBytes + jsonBytes)
 		v.pixels = &pixels{viewer: v, watch: r.Watch, stream: stream}
 		go relay(v.pixels.relay)
 	case "video":

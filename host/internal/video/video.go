@@ -34,7 +34,11 @@ type Frame struct {
 func Open(ctx context.Context, guest *link.Client, request wire.VideoRequest) (*Source, error) {
 	opened := time.Now()
 	stream, err := wire.Video.Open(ctx, guest, request)
-	return &Source{stream: stream, opened: opened}, err
+	if err != nil {
+		return nil, err
+	}
+	stream.Limit(limits.VideoFrameBytes)
+	return &Source{stream: stream, opened: opened}, nil
 }
 
 // Finish asks for one last frame, after which Next returns io.EOF. It may be called while Next waits.
@@ -53,7 +57,7 @@ func (s *Source) Next() (Frame, error) {
 	}
 	// A guest in a virtual machine has a clock of its own, which may run a little fast.
 	latest := time.Since(s.opened)*101/100 + 5*time.Second
-	if len(f.Data) < 3 || len(f.Data) > limits.VideoFrameBytes || f.At < s.at || f.At > latest {
+	if len(f.Data) < 3 || f.At < s.at || f.At > latest {
 		return f, errInvalid
 	}
 	s.at, f.Key = f.At, f.Data[0]&1 == 0

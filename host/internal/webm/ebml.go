@@ -36,6 +36,8 @@ const (
 	idColour             = 0x55b0
 	idMatrixCoefficients = 0x55b1
 	idRange              = 0x55b9
+	idTransfer           = 0x55ba
+	idPrimaries          = 0x55bb
 	idCluster            = 0x1f43b675
 	idTimestamp          = 0xe7
 	idSimpleBlock        = 0xa3

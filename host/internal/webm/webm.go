@@ -51,12 +51,13 @@ func (w *Writer) header(cues int64) []byte {
 		seek = element(idVoid, make([]byte, len(seek)-len(opening(idVoid, 0))))
 	}
 	app := []byte("computer-mcp")
-	const video, bt601, studioRange = 1, 6, 1
+	// Unless all four facts of colour are given, Chromium takes a large picture for BT.709 throughout.
+	const video, bt601, studioRange, sRGBCurve, sRGBPrimaries = 1, 6, 1, 13, 1
 	return slices.Concat(prologue(max(0, w.end-w.segment)), seek,
 		element(idInfo, number(idTimestampScale, int64(time.Millisecond)), float(idDuration, float64(w.duration)), element(idMuxingApp, app), element(idWritingApp, app)),
 		element(idTracks, element(idTrackEntry, number(idTrackNumber, 1), number(idTrackUID, 1), number(idTrackType, video), element(idCodecID, []byte("V_VP8")),
 			element(idVideo, number(idPixelWidth, w.width), number(idPixelHeight, w.height),
-				element(idColour, number(idMatrixCoefficients, bt601), number(idRange, studioRange))))))
+				element(idColour, number(idMatrixCoefficients, bt601), number(idRange, studioRange), number(idTransfer, sRGBCurve), number(idPrimaries, sRGBPrimaries))))))
 }
 
 // SizeWith returns the most that the closed file would take with one more frame of this length.

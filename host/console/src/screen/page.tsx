@@ -17,7 +17,7 @@ import { tap } from "./keyboard";
 import type { Modifier } from "./protocol";
 import { RecordButtons } from "./recordings";
 import { type Choice, Session } from "./session";
-import { ScreenView } from "./view";
+import { focusKeys, ScreenView } from "./view";
 
 const choices: { value: Choice; label: string }[] = [
   { value: "auto", label: "Auto" },
@@ -51,6 +51,8 @@ function Running({ computer }: PageProps) {
   const [full, toggleFull] = useFullScreen();
   const held = session.held.value;
   const screen = session.screen.value ?? computer.screen;
+
+  useEffect(() => focusKeys(field), [full]);
 
   function choose(next: Choice) {
     localStorage.setItem("picture", next);

@@ -44,7 +44,7 @@ export function RecordButtons({ computer }: { computer: Computer }) {
       )}
       {running ? (
         <Button onClick={stop} aria-label="Stop recording">
-          <Dot tone="bad" pulse /> Stop <Elapsed since={running.startedAt} />
+          <Dot tone="bad" pulse /> Stop recording <Elapsed since={running.startedAt} />
         </Button>
       ) : (
         computer.state === "running" && (

@@ -7,7 +7,7 @@ const slowMs = 150;
 /** Lossless pictures above this rate, as of a film, cost more than an encoder does. */
 const heavyKbps = 40_000;
 /** Below this rate so little changes that video would not help, however slow the link. */
-const lightKbps = 150;
+const lightKbps = 250;
 
 /** Judges from the lossless pictures whether video would serve better. */
 export class Strain {
@@ -25,7 +25,8 @@ export class Strain {
     const elapsed = performance.now() - this.since;
     if (elapsed < lastingMs) return;
     const kbps = (8 * this.bytes) / elapsed;
-    const lagging = this.slow > this.pictures / 2 && kbps > lightKbps;
+    // One large picture, such as the first, is slow without meaning that more will follow.
+    const lagging = this.slow > Math.max(1, this.pictures / 2) && kbps > lightKbps;
     this.since += elapsed;
     this.bytes = this.pictures = this.slow = 0;
     // A link that lags was full, so what it carried is what it can.

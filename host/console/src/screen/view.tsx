@@ -22,6 +22,11 @@ interface Props {
 
 const placeOf = (at: Point, screen: Size) => ({ left: `${(100 * at.x) / screen.width}%`, top: `${(100 * at.y) / screen.height}%` });
 
+/** Gives the keyboard to the computer, unless that would cover half of a phone's screen with keys. */
+export function focusKeys(field: Props["field"]) {
+  if (!matchMedia("(pointer: coarse)").matches) field.current?.focus({ preventScroll: true });
+}
+
 /** A session's picture, as large as its box allows, which takes the owner's input while the session has control. */
 export function ScreenView({ computer, session, actualSize, field, onLeave }: Props) {
   const picture = useRef<HTMLDivElement>(null);
@@ -39,12 +44,12 @@ export function ScreenView({ computer, session, actualSize, field, onLeave }: Pr
     const focus = () => keys.focus({ preventScroll: true });
     captureKeyboard(session, keys, onLeave, capture.signal);
     capturePointer(session, picture.current, focus, capture.signal);
-    if (!matchMedia("(pointer: coarse)").matches) focus();
+    focusKeys(field);
     return () => capture.abort();
   }, [session, held]);
 
   return (
-    <div class="screen-view" data-actual={actualSize || undefined}>
+    <div class="screen-view" data-actual={actualSize || undefined} style={{ "--width": screen.width, "--height": screen.height }}>
       <div
         ref={picture}
         class="screen-picture"
@@ -52,8 +57,6 @@ export function ScreenView({ computer, session, actualSize, field, onLeave }: Pr
         data-live={session.live.value}
         data-held={held}
         style={{
-          "--width": screen.width,
-          "--height": screen.height,
           cursor: held && cursor ? `url(data:image/png;base64,${cursor.png}) ${cursor.x} ${cursor.y}, default` : undefined,
         }}
       >
