@@ -65,6 +65,10 @@ list_needs() {
 	fi
 	if wants bench; then
 		need ip iproute2 "gives a peer a network of its own, with only loopback"
+		need x11vnc x11vnc "the live view's peer"
+		need /usr/share/novnc/vnc_lite.html novnc "its viewer"
+		need websockify websockify "joins the two"
+		need xprop x11-utils "tells when its desktop is ready"
 	fi
 	if wants lint; then
 		need shellcheck shellcheck "lints the shell scripts"
