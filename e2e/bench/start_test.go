@@ -11,7 +11,7 @@ import (
 
 // BenchmarkStart times the commands from the shell's side, with the image built and the daemon running.
 func BenchmarkStart(b *testing.B) {
-	const n = 15
+	const n = 10
 	var rows []row
 	for _, e := range []struct {
 		name string
