@@ -14,6 +14,8 @@ type progress struct {
 	start, sampled time.Time
 	// quiet is how long nothing has been drawn or computed.
 	quiet time.Duration
+	// slack is what is left of frameSlack.
+	slack time.Duration
 	// worked is when the application that was acted on last did any work.
 	worked time.Time
 	// pending is when a source last reported work.
@@ -22,15 +24,22 @@ type progress struct {
 	firstDrawn, lastDrawn time.Time
 }
 
-func (p *progress) observe(now time.Time, targetBusy, anyBusy bool) {
+// observe takes a sample of the CPU time that the target, and everything, has used.
+func (p *progress) observe(now time.Time, target, all time.Duration) {
 	// A sample that came late shows that the whole machine was held up, and the application with it.
 	p.quiet += min(now.Sub(p.sampled), 2*sampleTime)
-	p.sampled = now
-	if anyBusy {
-		p.quiet = 0
+	if p.sampled = now; all > idleCPU {
+		p.busy(target > idleCPU, all)
 	}
-	if targetBusy {
-		p.worked = now
+}
+
+// busy notes work. Within the slack that follows a frame, it only keeps the wait from ending just now.
+func (p *progress) busy(target bool, cost time.Duration) {
+	if p.slack -= cost; p.slack < 0 {
+		p.slack, p.quiet = 0, 0
+	}
+	if p.quiet = min(p.quiet, quietTime-sampleTime/2); target {
+		p.worked = p.sampled
 	}
 }
 
@@ -38,7 +47,7 @@ func (p *progress) drew() {
 	if p.sampled.Sub(p.lastDrawn) > frameGap {
 		p.firstDrawn = p.sampled
 	}
-	p.lastDrawn, p.quiet = p.sampled, 0
+	p.lastDrawn, p.quiet, p.slack = p.sampled, 0, frameSlack
 }
 
 func (p *progress) elapsed() time.Duration { return p.sampled.Sub(p.start) }

@@ -26,12 +26,41 @@ func TestWhenAWaitGivesUp(t *testing.T) {
 		p := progress{start: start, sampled: start, worked: start}
 		for !p.hopeless(c.restless) {
 			at := p.elapsed() + sampleTime
-			if p.observe(start.Add(at), c.targetWorks(at), true); c.draws(at) {
+			var target time.Duration
+			if c.targetWorks(at) {
+				target = sampleTime
+			}
+			if p.observe(start.Add(at), target, sampleTime); c.draws(at) {
 				p.drew()
 			}
 		}
 		if p.elapsed() != c.want {
 			t.Errorf("%s: gave up after %v, want %v", name, p.elapsed(), c.want)
+		}
+	}
+}
+
+func TestOnlyALittleWorkAfterAFrameIsOverlooked(t *testing.T) {
+	const tick = 3 * idleCPU / 2
+	for name, c := range map[string]struct {
+		drew  bool
+		work  []time.Duration
+		quiet time.Duration
+	}{
+		"ticks after a frame":     {true, []time.Duration{tick, 0, tick}, 3 * sampleTime},
+		"a tick before any frame": {false, []time.Duration{0, 0, tick}, 0},
+		"a tick after real work":  {true, []time.Duration{2 * frameSlack, 0, tick}, 0},
+		"many ticks":              {true, []time.Duration{tick, tick, tick, tick}, 0},
+	} {
+		p := progress{sampled: time.Now()}
+		if c.drew {
+			p.drew()
+		}
+		for _, used := range c.work {
+			p.observe(p.sampled.Add(sampleTime), used, used)
+		}
+		if p.quiet != c.quiet {
+			t.Errorf("%s: quiet for %v, want %v", name, p.quiet, c.quiet)
 		}
 	}
 }

@@ -22,6 +22,8 @@ const (
 	sampleTime = 2 * time.Millisecond
 	// idleCPU is the most that the watched processes together may use in a sample that counts as idle.
 	idleCPU = 400 * time.Microsecond
+	// frameSlack is the work that may follow a frame without promising another: a compositor ticks on for a while.
+	frameSlack = 2 * time.Millisecond
 	// frameGap is the longest pause between two changes that belong to one animation.
 	frameGap = 200 * time.Millisecond
 	// surveyTime is how often a long wait looks for new windows and processes.
@@ -114,7 +116,7 @@ func (w *Watch) Wait(ctx context.Context) (Result, error) {
 		case <-ticker.C:
 		}
 		targets, all := w.load.sample()
-		p.observe(time.Now(), targets > idleCPU, all > idleCPU)
+		p.observe(time.Now(), targets, all)
 		if isClosed(frame.Stale()) || p.quiet >= quietTime {
 			earlier := frame
 			if frame, err = s.screen.Capture(); err != nil {
@@ -159,13 +161,16 @@ func (w *Watch) idle(p *progress) bool {
 		return false
 	}
 	targets, all := w.load.runnable()
-	p.observe(p.sampled, targets, all)
+	if all {
+		// A thread that is caught twice is not merely ticking over: it is waiting for its turn.
+		p.busy(targets, frameSlack*2/3)
+	}
 	return !all
 }
 
 func (w *Watch) askSources(p *progress) (busy bool) {
 	if busy = slices.ContainsFunc(w.settler.sources, func(source Source) bool { return source(w.began) }); busy {
-		p.pending, p.quiet = p.sampled, 0
+		p.pending, p.quiet, p.slack = p.sampled, 0, 0
 	}
 	return busy
 }
