@@ -6,7 +6,7 @@ import { useQuery } from "../api/query";
 import { token } from "../api/token";
 import type { Computer } from "../api/types";
 import { ComputersPage } from "../computers/page";
-import { NotRunning } from "../computers/power";
+import { forgetFailures, NotRunning } from "../computers/power";
 import { HaltedNotice } from "../consent/consent";
 import { Uploads } from "../files/upload";
 import { type Question, QuestionNotice } from "../tasks/questions";
@@ -38,6 +38,7 @@ function Console() {
     document.title = `${questions.length ? `(${questions.length}) ` : ""}${page ? `${page.title} · ${name} · ` : ""}computer-mcp`;
   });
 
+  useEffect(() => forgetFailures(computers ?? []), [computers]);
   // A dialog is about the page that opened it.
   useEffect(() => closeDialog, [area, name, path]);
 

@@ -65,7 +65,7 @@ function Card({ computer }: { computer: Computer }) {
           <small class="clip">{stateLabel(computer)}</small>
         </div>
         <small>
-          {screen.width} × {screen.height} · {count(computer.cpus, "CPU")} · {bytes(computer.memoryBytes)} · {computer.network}
+          {screen.width} × {screen.height} · {count(computer.cpus, "CPU")} · {bytes(computer.memoryBytes)} · {reach(computer)}
         </small>
         {fault && <Problem fault={fault} />}
         <div class="row computer-actions">
@@ -108,6 +108,12 @@ function Card({ computer }: { computer: Computer }) {
       </div>
     </li>
   );
+}
+
+/** An offline computer that is allowed some hosts or ports must not be called offline. */
+function reach({ network, allowHosts, hostPorts }: Computer): string {
+  const allowed = allowHosts.length + hostPorts.length;
+  return network === "offline" && allowed > 0 ? `only ${count(allowed, "destination")}` : network;
 }
 
 function Thumbnail({ computer }: { computer: Computer }) {

@@ -38,6 +38,13 @@ export async function runSlowly(computer: Computer, method: string, rest: string
   }
 }
 
+/** Forgets the failed starts of computers that have since started some other way. */
+export function forgetFailures(computers: Computer[]) {
+  for (const { computerId, state } of computers) {
+    if (state === "running" && attempts.peek()[computerId]?.fault) attempts.value = { ...attempts.peek(), [computerId]: undefined };
+  }
+}
+
 /** Starts or restarts a computer. A failure is shown wherever its state is. */
 export const power = (computer: Computer, verb: "start" | "restart") => runSlowly(computer, "POST", `/${verb}`).catch(() => {});
 

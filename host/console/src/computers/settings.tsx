@@ -25,7 +25,7 @@ const settings: Setting[] = [
   {
     name: "consent",
     label: "Agents need consent",
-    options: { auto: "If it can reach outside", always: "Always", never: "Never" },
+    options: { auto: "When online", always: "Always", never: "Never" },
     of: (c) => c.consent,
   },
   { name: "cpus", label: "CPUs", example: "up to 4", of: (c) => String(c.cpus) },

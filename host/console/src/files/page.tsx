@@ -15,7 +15,7 @@ import { Page } from "../ui/page";
 import { Table } from "../ui/table";
 import { toastFault } from "../ui/toast";
 import { picked, useDrop } from "./drop";
-import type { Entry, Listing } from "./entry";
+import { type Entry, isPartial, type Listing } from "./entry";
 import { columns, NewFolder, save } from "./row";
 import { type Item, upload } from "./upload";
 
@@ -38,9 +38,11 @@ function Folder({ computer, folder, offset }: PageProps & { folder: string; offs
   const [shown, setShown] = useState(rowsAtOnce);
   const [files, folders] = [useRef<HTMLInputElement>(null), useRef<HTMLInputElement>(null)];
   const place = { computer, folder };
-  const send = (items: Item[]) => upload(place, items, listing?.entries ?? []);
+  const send = (items: Item[]) => upload(place, items, whole);
   const dragging = useDrop((items) => items.then(send, toastFault));
-  const entries = (listing?.entries ?? []).filter((e) => e.name.toLowerCase().includes(filter.toLowerCase())).sort(foldersFirst);
+  const whole = listing?.entries.filter((e) => !isPartial(e.name)) ?? [];
+  const total = listing && listing.total - (listing.entries.length - whole.length);
+  const entries = whole.filter((e) => e.name.toLowerCase().includes(filter.toLowerCase())).sort(foldersFirst);
 
   const uploadButton = (
     <Button kind="primary" icon="upload" onClick={() => files.current?.click()}>
@@ -69,7 +71,7 @@ function Folder({ computer, folder, offset }: PageProps & { folder: string; offs
       <input ref={folders} type="file" hidden {...{ webkitdirectory: true }} onChange={(event) => send(picked(event.currentTarget))} />
       <div class="row wrap">
         <Crumbs {...place} />
-        {!!listing?.total && (
+        {!!total && (
           <input
             type="search"
             aria-label="Filter"
@@ -80,20 +82,20 @@ function Folder({ computer, folder, offset }: PageProps & { folder: string; offs
         )}
       </div>
       {error && <Problem fault={error} />}
-      {listing?.total === 0 && (
+      {total === 0 && (
         <Empty icon="folder" title="This folder is empty" text="Drop files here, or choose Upload. What an agent saves appears here too." />
       )}
-      {!!listing?.total && entries.length === 0 && <Empty icon="search" title="No name matches" text="Try fewer letters." />}
+      {!!total && entries.length === 0 && <Empty icon="search" title="No name matches" text="Try fewer letters." />}
       {entries.length > 0 && <Table label="Files" rows={entries.slice(0, shown)} columns={columns(place)} keyOf={(entry) => entry.name} />}
-      {!!listing?.total && (
+      {!!total && (
         <div class="row wrap">
           <small class="grow">
-            {Math.min(shown, entries.length) < listing.total && `${Math.min(shown, entries.length).toLocaleString()} of `}
-            {count(listing.total, "item")}
+            {Math.min(shown, entries.length) < total && `${Math.min(shown, entries.length).toLocaleString()} of `}
+            {count(total, "item")}
           </small>
           {entries.length > shown && <Button onClick={() => setShown(shown * 3)}>Show more</Button>}
           {offset && <LinkButton href={pageOf(computer, "files", { path: folder })}>First names</LinkButton>}
-          {listing.nextOffset && (
+          {listing?.nextOffset && (
             <LinkButton href={pageOf(computer, "files", { path: folder, offset: listing.nextOffset })}>Later names</LinkButton>
           )}
         </div>

@@ -36,7 +36,7 @@ export function QuestionNotice({ question, computer }: { question: Question; com
           {question.need === "answer" && (
             <input
               aria-label="Your answer"
-              placeholder="Your answer, which the agent will read"
+              placeholder="Your answer to the agent"
               required
               value={answer}
               onInput={(event) => setAnswer(event.currentTarget.value)}
