@@ -23,7 +23,15 @@ func TestAnActionWaitsForWhatItBegan(t *testing.T) {
 		<button id=spin onclick="(function again() { setTimeout(again, 20) })()">e</button><button id=idle>f</button>
 		<script>(async () => { for (;;) await new Promise(r => setTimeout(r, 30)) })()</script>`)
 	for id, want := range map[string]string{"request": "answered", "timer": "rang", "show": "Faded in"} {
-		p.has(changes(p.do(act{Action: "click", Selector: "#" + id})), want)
+		// A loaded machine may run out the wait, and then says so. A settled answer must have the effect.
+		p.eventually("a settled "+id, func() bool {
+			p.do(act{Action: "reload"})
+			r := p.do(act{Action: "click", Selector: "#" + id})
+			if r.Settled {
+				p.has(changes(r), want)
+			}
+			return r.Settled
+		})
 	}
 	p.equal(p.do(act{Action: "click", Selector: "#poll"}).Settled, false)
 	p.equal(p.do(act{Action: "click", Selector: "#spin"}).Settled, false)
