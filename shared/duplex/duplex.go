@@ -3,6 +3,7 @@ package duplex
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"sync"
@@ -56,7 +57,7 @@ func pass(to, from Conn, reset func()) (deaf bool) {
 			}
 		}
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return to.CloseWrite() != nil
 		case err != nil:
 			reset()
