@@ -125,9 +125,10 @@ func navigationFailed(url, cause string, status int) error {
 	case status >= 400:
 		return fault.New(fault.NavigationFailed, "%s did not load: status %d with no page", loggable(url), status).Try("Check the address.")
 	case cause == "net::ERR_CONNECTION_REFUSED":
-		return err.Try("Check that the server runs and listens on that port inside this computer.")
+		return err.Try("Check that the server runs and listens on that port inside this computer. " +
+			"One on the owner's localhost needs `computer-mcp configure --host-port PORT`; for another host, tail_logs with the channel network says why.")
 	case cause == "net::ERR_INTERNET_DISCONNECTED", cause == "net::ERR_NAME_NOT_RESOLVED", cause == "net::ERR_ADDRESS_UNREACHABLE":
-		return err.Try("Check the address, and in computer_info whether this computer may reach it.")
+		return err.Try("Check the address, and in computer_info whether this computer may reach it. tail_logs with the channel network gives the command that admits it.")
 	}
 	return err.Try("Check the address; tail_logs with the channel browser lists failed requests.")
 }
