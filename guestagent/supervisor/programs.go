@@ -88,8 +88,13 @@ func (d *desktop) runDisplay(ctx context.Context) error {
 	if _, err := bufio.NewReader(ready).ReadString('\n'); err == nil {
 		clients.Go(func() { keep(session, "openbox", d.program(d.programOutput, "openbox", "--sm-disable")) })
 		clients.Go(func() { keep(session, "the worker", d.runWorker) })
-		// tint2 fills standard error with chatter, so its launchers send their programs' to standard output.
-		clients.Go(func() { keep(session, "tint2", d.program(d.discard, "tint2", "-c", "/etc/xdg/tint2/tint2rc")) })
+		clients.Go(func() {
+			// tint2 sleeps for a second if it starts before the window manager has set this.
+			const desktops = "_NET_NUMBER_OF_DESKTOPS"
+			_ = d.program(d.programOutput, "xprop", "-root", "-f", desktops, "32c", "-set", desktops, "1")(session)
+			// It fills standard error with chatter, so its launchers send their programs' to standard output.
+			keep(session, "tint2", d.program(d.discard, "tint2", "-c", "/etc/xdg/tint2/tint2rc"))
+		})
 		clients.Go(func() { _ = d.program(d.programOutput, "hsetroot", "-solid", background)(session) })
 	}
 	select {
