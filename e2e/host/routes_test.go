@@ -27,6 +27,9 @@ func routeCases() map[string]map[string]int {
 		list-activity export-activity verify-activity get-retention set-retention
 		list-tasks assign-task get-task check-task cancel-task get-task-screen list-questions reply
 		get-consent allow deny
+		start-demonstration get-demonstration finish-demonstration cancel-demonstration run-workflow run-batch
+		list-workflows get-workflow edit-workflow confirm-workflow allow-analysis revoke-analysis discard-draft delete-workflow
+		get-workflow-video delete-workflow-video export-workflow import-workflow
 		list-files download-file upload-file delete-file make-folder rename-file pack unpack
 		exec attach-terminal list-terminals close-terminal list-logs read-log
 		watch-screen get-thumbnail list-recordings start-recording stop-recording download-recording delete-recording

@@ -137,6 +137,11 @@ func send[Out any](ctx context.Context, c *Client, method, path string, in any) 
 		err := decoder.Decode(&out)
 		return out, lost(ctx, err)
 	}
+	return next[Out](ctx, c, decoder)
+}
+
+// next returns the next result in a stream of apitype.Progress, passing on the output before it.
+func next[Out any](ctx context.Context, c *Client, decoder *json.Decoder) (out Out, _ error) {
 	for {
 		var line apitype.Progress[Out]
 		switch err := decoder.Decode(&line); {

@@ -64,3 +64,22 @@ func Hide(text string, values map[string]string, shortest int) string {
 	}
 	return strings.NewReplacer(append(pairs, "{{", "{{}}")...).Replace(text)
 }
+
+// Set fills the blanks for which value has an answer, and keeps the others. The result is again a text with blanks.
+func Set(text string, value func(name string) (string, bool)) string {
+	var out, literal strings.Builder
+	at := 0
+	for _, span := range pattern().FindAllStringIndex(text, -1) {
+		literal.WriteString(text[at:span[0]])
+		name := text[span[0]+2 : span[1]-2]
+		if at = span[1]; name == "" {
+			literal.WriteString("{{")
+		} else if filled, ok := value(name); ok {
+			literal.WriteString(filled)
+		} else {
+			out.WriteString(Literal(literal.String()) + For(name))
+			literal.Reset()
+		}
+	}
+	return out.String() + Literal(literal.String()+text[at:])
+}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Code names a kind of failure. Scripts branch on it, so a code never changes its meaning.
@@ -55,6 +56,14 @@ func New(code Code, format string, args ...any) *Error {
 // Try returns a copy of e whose hint is the next step.
 func (e *Error) Try(format string, args ...any) *Error {
 	return &Error{Code: e.Code, Message: e.Message, Hint: fmt.Sprintf(format, args...)}
+}
+
+// Bounded makes an error from a guest safe to keep: its code is stored, and its words are shown.
+func (e *Error) Bounded() *Error {
+	if e.Code == "" || len(e.Code) > 32 || strings.Trim(string(e.Code), "abcdefghijklmnopqrstuvwxyz_") != "" {
+		return New(OutcomeUnknown, "the computer reported an error with no valid code").Try("Run `computer-mcp restart`.")
+	}
+	return New(e.Code, "%.4000s", e.Message).Try("%.4000s", e.Hint)
 }
 
 func (e *Error) Error() string { return e.Message }

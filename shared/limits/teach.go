@@ -9,6 +9,8 @@ const (
 	WorkflowParameters = 16
 	// WorkflowBytes is the largest workflow, as JSON.
 	WorkflowBytes = 1 << 20
+	// OutputLength is the longest output of a run, in characters. The rest is cut.
+	OutputLength = 2000
 	// StepPatience is how long a replayed step waits for its target, and a check for its condition.
 	StepPatience = 5 * time.Second
 	// DemonstrationVideo is the longest video of a demonstration. The steps are recorded for longer.

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"io"
-	"strings"
 
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
@@ -68,16 +67,13 @@ func (f frame) decode(v any) error {
 	return nil
 }
 
-// fault returns the error that f carries. Its code is stored and its words are shown, so both are bounded.
+// fault returns the error that f carries.
 func (f frame) fault() error {
 	var e fault.Error
 	if err := f.decode(&e); err != nil {
 		return err
 	}
-	if e.Code == "" || len(e.Code) > 32 || strings.Trim(string(e.Code), "abcdefghijklmnopqrstuvwxyz_") != "" {
-		return malformed("an error with no valid code")
-	}
-	return fault.New(e.Code, "%.4000s", e.Message).Try("%.4000s", e.Hint)
+	return e.Bounded()
 }
 
 // writeFrames sends the frames' small parts in one write; only the last may have a large blob.

@@ -102,14 +102,15 @@ func (s *Server) readiness(ctx context.Context, _ *none) (apitype.Readiness, err
 		Result: "ready", ComputerID: c.ID, WorkspaceID: c.WorkspaceID, Name: c.Name, ConnectionID: caller.Grant.ID,
 		Access: caller.Access(), Tools: len(tools.For(caller.Access())), WorkState: "needs-assignment",
 	}
-	if _, err := s.Call(ctx, caller, c, "computer_info", nil); err != nil {
+	teaching := s.Workflows.Recording(c.ID)
+	if _, err := s.Call(ctx, caller, c, "computer_info", nil); err != nil && !teaching {
 		return r, err
 	}
 	tasks, err := s.Tasks.List(ctx, c.ID)
 	switch lease, _ := s.Leases.Status(c.ID, caller.Holder); {
 	case r.Access == apitype.Read:
 		r.WorkState = "read-only"
-	case lease.Held:
+	case lease.Held || teaching:
 		r.WorkState = "busy"
 	case slices.ContainsFunc(tasks, func(t apitype.Task) bool { return t.ConnectionID == r.ConnectionID && task.Open(t) }):
 		r.WorkState = "assigned"

@@ -101,11 +101,13 @@ func (m guardedMux) HandleFunc(pattern string, handle func(http.ResponseWriter, 
 			return
 		}
 		ctx := context.WithValue(context.WithValue(r.Context(), callerKey{}, caller), computerKey{}, c)
+		cancel := func() {}
 		if caller.Grant != nil {
-			var cancel func()
 			ctx, cancel = caller.Grant.Bind(ctx)
-			defer cancel()
+		} else if secret, given := bearer(r); given {
+			ctx, cancel = m.Desk.Bind(ctx, secret)
 		}
+		defer cancel()
 		handle(w, r.WithContext(ctx))
 	})
 }

@@ -126,13 +126,9 @@ func upgrade(w http.ResponseWriter, r *http.Request) (*websocket.Conn, error) {
 func slowRoute[In, Out any](s *Server, o op, handle func(ctx context.Context, in In, progress io.Writer) (Out, error)) {
 	raw(s, o, shape{in: *new(In), out: *new(Out)}, func(w http.ResponseWriter, r *http.Request) error {
 		var in In
-		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<20))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&in); err != nil && err != io.EOF {
-			return unreadableBody(err)
+		if err := readBody(w, r, 1<<20, &in); err != nil {
+			return err
 		}
-		// Until the body is read to its end, the server cannot see the client leave.
-		_, _ = io.CopyN(io.Discard, r.Body, 1<<10)
 		defer s.Holds.Begin(o.id)()
 		if !strings.Contains(r.Header.Get("Accept"), "application/x-ndjson") {
 			out, err := handle(r.Context(), in, io.Discard)
@@ -154,6 +150,18 @@ func slowRoute[In, Out any](s *Server, o op, handle func(ctx context.Context, in
 		}
 		return lines.send(apitype.Progress[Out]{Result: &out})
 	})
+}
+
+// readBody decodes a raw route's JSON, which may be absent.
+func readBody(w http.ResponseWriter, r *http.Request, limit int64, into any) error {
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, limit))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil && err != io.EOF {
+		return unreadableBody(err)
+	}
+	// Until the body is read to its end, the server cannot see the client leave.
+	_, _ = io.CopyN(io.Discard, r.Body, 1<<10)
+	return nil
 }
 
 func unreadableBody(err error) error {

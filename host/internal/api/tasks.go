@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/gate"
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
+	"github.com/computer-mcp/computer-mcp/host/internal/workflow"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 )
 
@@ -24,6 +26,9 @@ func (s *Server) taskRoutes() {
 	route(s, op{id: "assign-task", route: "POST /v1/computers/{computer}/tasks", summary: "Assign a goal to a work connection"},
 		func(ctx context.Context, in *body[apitype.NewTask]) (t apitype.Task, _ error) {
 			to, c, err := s.connectionInForce(ctx, &namedConnection{Connection: in.Body.Connection, Computer: computerOf(ctx).ID})
+			if err == nil && in.Body.Workflow != nil {
+				err = s.pin(ctx, c.ID, &in.Body)
+			}
 			if err != nil {
 				return t, err
 			}
@@ -68,6 +73,17 @@ func (s *Server) taskRoutes() {
 		func(ctx context.Context, in *reply) (apitype.Question, error) {
 			return s.Reply(ctx, computerOf(ctx), in.Question, in.Body)
 		})
+}
+
+// pin ties a new task to its workflow's reviewed revision.
+func (s *Server) pin(ctx context.Context, computerID string, t *apitype.NewTask) error {
+	w, err := s.Workflows.Runnable(ctx, computerID, t.Workflow.ID, t.Workflow.Revision)
+	if err != nil {
+		return err
+	}
+	t.Goal, t.ExpectedResult, t.Workflow.Revision = cmp.Or(t.Goal, w.Goal), cmp.Or(t.ExpectedResult, w.ExpectedResult), w.Revision
+	t.Workflow.Inputs, err = workflow.Inputs(w.Plan, t.Workflow.Inputs)
+	return err
 }
 
 func (s *Server) cancelTask(ctx context.Context, in *namedTask) (t apitype.Task, err error) {

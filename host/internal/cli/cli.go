@@ -59,6 +59,7 @@ func (a *app) root() *cobra.Command {
 	section("Agents",
 		a.connectionCommand(), a.checkCommand(), a.mcpCommand(),
 		a.taskCommand(), a.questionCommand(), a.allowCommand(), a.denyCommand(),
+		a.teachCommand(), a.skillCommand(),
 		a.activityCommand(),
 	)
 	section("This machine",

@@ -25,8 +25,14 @@ func (a *app) taskAssign() *cobra.Command {
 	command.Flags().StringVar(&asked.Goal, "goal", "", "what the agent should do")
 	command.Flags().StringVar(&asked.ExpectedResult, "expected", "", "what you will look for when you check it")
 	_ = command.MarkFlagRequired("connection")
-	_ = command.MarkFlagRequired("goal")
+	var pinned apitype.PinnedRun
+	command.Flags().StringVar(&pinned.ID, "workflow", "", "pin the task to the reviewed revision of the workflow with this `id`")
+	pinned.Inputs = pairs(command.Flags(), "input", "a value for that workflow, as `NAME=VALUE`")
+	command.MarkFlagsOneRequired("goal", "workflow")
 	command.RunE = a.withComputer(func(ctx context.Context, m *client.Computer, _ []string) error {
+		if pinned.ID != "" || len(pinned.Inputs) > 0 {
+			asked.Workflow = &pinned
+		}
 		t, err := m.AssignTask(ctx, asked)
 		if err != nil {
 			return badFlags(err)

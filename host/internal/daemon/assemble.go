@@ -6,6 +6,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/audit"
+	"github.com/computer-mcp/computer-mcp/host/internal/batch"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/consent"
@@ -15,9 +16,11 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
 	"github.com/computer-mcp/computer-mcp/host/internal/network"
 	"github.com/computer-mcp/computer-mcp/host/internal/question"
+	"github.com/computer-mcp/computer-mcp/host/internal/replay"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
 	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/host/internal/tools"
+	"github.com/computer-mcp/computer-mcp/host/internal/workflow"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/link"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -44,6 +47,10 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	if s.Questions, err = question.Load(ctx, db, s.Events); err != nil {
 		return nil, err
 	}
+	if s.Workflows, err = workflow.Load(ctx, db, dir, s.Events, s.Holds); err != nil {
+		return nil, err
+	}
+	s.Runs, s.Batches = new(replay.Runs), &batch.Journal{Store: db}
 	s.Networks = network.New(s.Audit)
 	s.Computers.Hooks = append(s.Computers.Hooks, s.Networks.Hooks())
 	s.Leases = lease.New(s.Events, func(id string, takeover bool) {
@@ -60,6 +67,7 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	s.Computers.Hooks = append(s.Computers.Hooks, computer.Hooks{Stopping: dismiss, Deleted: func(c *computer.Computer) {
 		dismiss(c)
 		s.Grants.Forget(c.ID)
+		s.Workflows.Forget(c.ID)
 		_ = s.Questions.Settle(apitype.QuestionExpired, "", func(q apitype.Question) bool { return q.ComputerID == c.ID })
 	}})
 	return s, nil

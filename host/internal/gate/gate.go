@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
@@ -28,6 +29,19 @@ func (g *Gate) Call(ctx context.Context, caller tools.Caller, c *computer.Comput
 	if err != nil {
 		return tools.Result{}, err
 	}
+	return g.call(ctx, caller, c, tool, arguments)
+}
+
+// As returns what a tool is given, for the owner's own work of many steps.
+func (g *Gate) As(caller tools.Caller, c *computer.Computer) *tools.Call {
+	return &tools.Call{Services: g.Services, Caller: caller, Computer: c, Step: g.step(caller, c)}
+}
+
+// ErrTeaching keeps agents from seeing what the owner types during a demonstration.
+var ErrTeaching = fault.New(fault.ComputerBusy, "the owner is recording a demonstration, and agents can neither look nor act meanwhile").
+	Try("Try again when it is finished.")
+
+func (g *Gate) call(ctx context.Context, caller tools.Caller, c *computer.Computer, tool *tools.Tool, arguments []byte) (result tools.Result, err error) {
 	// A little is kept back for the answer's way to the client.
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Call-time.Second/2, errTooSlow)
 	defer cancel()
@@ -36,18 +50,26 @@ func (g *Gate) Call(ctx context.Context, caller tools.Caller, c *computer.Comput
 		defer cancel()
 	}
 	defer g.Holds.Begin("a tool call")()
-	row := newRow(caller, c, name)
+	row := newRow(caller, c, tool.Name)
 	row.TaskID = g.Tasks.Attempt(c.ID, caller.Holder).Task.ID
 	in, err := admit(caller, c, tool, arguments)
 	row.Detail, row.Acting = in.Detail, in.Effect != tools.Looks
-	call := &tools.Call{Services: g.Services, Caller: caller, Computer: c, Step: g.step(caller, c)}
+	shutOut := func() bool { return caller.Grant != nil && !tool.Blind && g.Workflows.Recording(c.ID) }
 	switch {
 	case err != nil:
 		return g.refuse(row, err)
+	case shutOut():
+		return g.refuse(row, ErrTeaching)
 	case in.Effect == tools.Looks:
-		return g.look(ctx, call, in, row)
+		result, err = g.look(ctx, g.As(caller, c), in, row)
+	default:
+		result, err = g.act(ctx, g.As(caller, c), in, row)
 	}
-	return g.act(ctx, call, in, row)
+	// A call that was waiting as the demonstration began has seen part of it.
+	if shutOut() {
+		return tools.Result{}, fmt.Errorf("this call's answer is withheld, and part of it may have run: %w", ErrTeaching)
+	}
+	return result, err
 }
 
 func newRow(caller tools.Caller, c *computer.Computer, what string) apitype.Activity {
@@ -127,11 +149,15 @@ func (g *Gate) act(ctx context.Context, call *tools.Call, in tools.Invocation, r
 }
 
 func (g *Gate) step(caller tools.Caller, c *computer.Computer) func(context.Context, string, any) (tools.Result, error) {
-	return func(ctx context.Context, tool string, arguments any) (tools.Result, error) {
+	return func(ctx context.Context, name string, arguments any) (tools.Result, error) {
+		tool, err := tools.FindStep(name)
+		if err != nil {
+			return tools.Result{}, err
+		}
 		text, err := json.Marshal(arguments)
 		if err != nil {
 			return tools.Result{}, err
 		}
-		return g.Call(ctx, caller, c, tool, text)
+		return g.call(ctx, caller, c, tool, text)
 	}
 }

@@ -65,6 +65,7 @@ func newServer(access func(context.Context) apitype.Access, call CallFunc, encod
 		all = append(all, server.ServerTool{Tool: Describe(t), Handler: handle})
 	}
 	s.AddTools(all...)
+	s.AddPrompts(prompts()...)
 	return s
 }
 

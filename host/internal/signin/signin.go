@@ -24,10 +24,14 @@ type Desk struct {
 
 	mu    sync.Mutex
 	codes map[token.Hash]time.Time
+	// requests has the token of each request in progress, by the function that ends it.
+	requests map[*context.CancelFunc]token.Hash
 }
 
 // New returns a Desk whose tokens outlive the daemon. Its codes do not.
-func New(s *store.Store) *Desk { return &Desk{store: s, codes: map[token.Hash]time.Time{}} }
+func New(s *store.Store) *Desk {
+	return &Desk{store: s, codes: map[token.Hash]time.Time{}, requests: map[*context.CancelFunc]token.Hash{}}
+}
 
 // SignIn is the purpose of a code that Redeem takes.
 const SignIn = "sign in"
@@ -81,9 +85,30 @@ func (d *Desk) Check(ctx context.Context, secret string) error {
 	return err
 }
 
-// SignOut ends a token.
+// Bind returns a context that ends when the token is signed out.
+func (d *Desk) Bind(ctx context.Context, secret string) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.requests[&cancel] = token.HashOf(secret)
+	return ctx, func() {
+		cancel()
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		delete(d.requests, &cancel)
+	}
+}
+
+// SignOut ends a token, and every stream that was opened with it.
 func (d *Desk) SignOut(ctx context.Context, secret string) error {
 	hash := token.HashOf(secret)
 	_, err := d.store.ExecContext(ctx, `DELETE FROM owner_tokens WHERE token_hash = ?`, hash[:])
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for cancel, bound := range d.requests {
+		if bound == hash {
+			(*cancel)()
+		}
+	}
 	return err
 }

@@ -55,7 +55,7 @@ func NotFound(id string) error {
 func (b *Board) Assign(ctx context.Context, computerName string, to apitype.Connection, asked apitype.NewTask) (apitype.Task, error) {
 	t := apitype.Task{
 		ID: uuid.NewString(), ComputerID: to.ComputerID, ConnectionID: to.ConnectionID, Connection: to.Label, State: apitype.TaskQueued,
-		Goal: strings.TrimSpace(asked.Goal), ExpectedResult: strings.TrimSpace(asked.ExpectedResult), CreatedAt: store.Now(),
+		Goal: strings.TrimSpace(asked.Goal), ExpectedResult: strings.TrimSpace(asked.ExpectedResult), Workflow: asked.Workflow, CreatedAt: store.Now(),
 	}
 	if to.Access != apitype.Work {
 		return t, fault.New(fault.Conflict, "the connection %q can only read, so it cannot do a task", to.Label).
@@ -75,6 +75,9 @@ func request(computerName string, t apitype.Task) string {
 	text := fmt.Sprintf("Do task %s on the computer %q, using its MCP tools.\n\nGoal: %s\n", t.ID, computerName, t.Goal)
 	if t.ExpectedResult != "" {
 		text += "Expected result: " + t.ExpectedResult + "\n"
+	}
+	if w := t.Workflow; w != nil {
+		text += fmt.Sprintf("Do it with workflow_run: workflow %s, revision %s, and the inputs that task_get gives. Stop if that is no longer its reviewed revision.\n", w.ID, w.Revision)
 	}
 	return text + fmt.Sprintf("\nCall computer_info and make sure that its computerId is %s. Then call task_start with the task's id, do the work, "+
 		"check the result, and call task_finish with an honest outcome and a short summary. If you need me, for a login or a decision, use ask_owner.", t.ComputerID)

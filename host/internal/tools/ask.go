@@ -8,8 +8,8 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 )
 
-// ownerPatience is how long one call waits for the owner.
-const ownerPatience = 50 * time.Second
+// callPatience is how long one call waits for the owner, or for a run.
+const callPatience = 50 * time.Second
 
 type ownerReply struct {
 	ID     string `json:"id,omitempty"`
@@ -24,7 +24,7 @@ func askOwner() *Tool {
 		Need    string `json:"need,omitempty" enum:"consent,takeover,answer" doc:"takeover: the owner acts on the screen, as for a login. Default answer"`
 	}
 	return define(Spec{
-		Name: "ask_owner", Access: apitype.Work, Effect: Notes,
+		Name: "ask_owner", Access: apitype.Work, Effect: Notes, Blind: true,
 		Description: "Raise a notice in the owner's console and wait up to 50 s for the outcome. If it is still pending, wait on with task_get and its id. Never ask for a password: ask for a takeover.",
 	}, func(ctx context.Context, c *Call, in args) (Result, error) {
 		if in.Need == apitype.NeedConsent && c.Consented(ctx) == nil {
@@ -43,7 +43,7 @@ func askOwner() *Tool {
 }
 
 func (c *Call) awaitOwner(ctx context.Context, id string) (Result, error) {
-	q, err := c.Questions.Await(ctx, c.Computer.ID, id, ownerPatience)
+	q, err := c.Questions.Await(ctx, c.Computer.ID, id, callPatience)
 	if err != nil {
 		return Result{}, err
 	}

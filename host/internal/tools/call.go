@@ -6,6 +6,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/audit"
+	"github.com/computer-mcp/computer-mcp/host/internal/batch"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/consent"
@@ -15,7 +16,9 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
 	"github.com/computer-mcp/computer-mcp/host/internal/network"
 	"github.com/computer-mcp/computer-mcp/host/internal/question"
+	"github.com/computer-mcp/computer-mcp/host/internal/replay"
 	"github.com/computer-mcp/computer-mcp/host/internal/task"
+	"github.com/computer-mcp/computer-mcp/host/internal/workflow"
 	"github.com/computer-mcp/computer-mcp/shared/link"
 )
 
@@ -32,6 +35,9 @@ type Services struct {
 	Consent   *consent.Book
 	Tasks     *task.Board
 	Questions *question.Inbox
+	Workflows *workflow.Library
+	Runs      *replay.Runs
+	Batches   *batch.Journal
 }
 
 // Dismiss ends the leases and the task attempts of the holders that match picks. Their running calls fail with the cause.

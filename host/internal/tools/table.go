@@ -21,6 +21,7 @@ var All = sync.OnceValue(func() []*Tool {
 		browserAction(),
 		terminalRun(), tailLogs(), filesList(), filesRead(), filesWrite(),
 		taskList(), taskGet(), taskStart(), taskFinish(), askOwner(),
+		workflowList(), workflowGet(), workflowAnalyze(), workflowPropose(), workflowRun(),
 		controlRelease(),
 		computerSelfCheck(),
 	}
@@ -32,8 +33,18 @@ func For(access apitype.Access) []*Tool {
 }
 
 // Find returns the tool with this name.
-func Find(name string) (*Tool, error) {
-	for _, t := range All() {
+func Find(name string) (*Tool, error) { return find(All(), name) }
+
+// FindStep is Find for a tool that another tool calls.
+func FindStep(name string) (*Tool, error) {
+	if t, err := find(inner(), name); err == nil {
+		return t, nil
+	}
+	return Find(name)
+}
+
+func find(among []*Tool, name string) (*Tool, error) {
+	for _, t := range among {
 		if t.Name == name {
 			return t, nil
 		}

@@ -13,7 +13,7 @@ import (
 // listedTasks is how many finished tasks task_list shows, beside all open ones.
 const listedTasks = 10
 
-type taskID struct {
+type byID struct {
 	ID string `json:"id" log:"keep"`
 }
 
@@ -37,7 +37,7 @@ func taskList() *Tool {
 		Goal       string `json:"goal"`
 	}
 	return define(Spec{
-		Name: "task_list", Access: apitype.Read, Effect: Looks,
+		Name: "task_list", Access: apitype.Read, Effect: Looks, Blind: true,
 		Description: "List the tasks that the owner assigned, newest first: all open ones, and the latest that are over.",
 	}, func(ctx context.Context, c *Call, _ struct{}) (Result, error) {
 		all, err := c.Tasks.List(ctx, c.Computer.ID)
@@ -59,9 +59,12 @@ func taskList() *Tool {
 
 func taskGet() *Tool {
 	return define(Spec{
-		Name: "task_get", Access: apitype.Read, Effect: Looks,
-		Description: "Get a task with its goal, expected result and the owner's verdict. Given the id of a question from ask_owner, wait up to 50 s for its outcome.",
-	}, func(ctx context.Context, c *Call, args taskID) (Result, error) {
+		Name: "task_get", Access: apitype.Read, Effect: Looks, Blind: true,
+		Description: "Get a task with its goal, expected result and the owner's verdict. Given the id of a pending question or a running workflow, wait up to 50 s for its outcome.",
+	}, func(ctx context.Context, c *Call, args byID) (Result, error) {
+		if job := c.Runs.Find(c.runOwner(), args.ID); job != nil {
+			return runResult(job.Await(ctx, callPatience))
+		}
 		t, err := c.Tasks.Get(ctx, c.Computer.ID, args.ID)
 		if err == nil && c.sees(t.ConnectionID) {
 			return Result{Value: forAgent(t)}, nil
@@ -82,7 +85,7 @@ func taskStart() *Tool {
 	return define(Spec{
 		Name: "task_start", Access: apitype.Work, Effect: Notes, Idempotent: true,
 		Description: "Begin or resume a task assigned to you, and take control. Your calls count as its attempt until task_finish.",
-	}, func(ctx context.Context, c *Call, args taskID) (Result, error) {
+	}, func(ctx context.Context, c *Call, args byID) (Result, error) {
 		t, err := c.Tasks.Get(ctx, c.Computer.ID, args.ID)
 		if err != nil {
 			return Result{}, err
@@ -112,7 +115,7 @@ func taskFinish() *Tool {
 		Summary string `json:"summary,omitempty" doc:"What you did and how you checked it"`
 	}
 	return define(Spec{
-		Name: "task_finish", Access: apitype.Work, Effect: Notes,
+		Name: "task_finish", Access: apitype.Work, Effect: Notes, Blind: true,
 		Description: "Report how a task went, and release control. The owner checks your report against the final screen.",
 	}, func(ctx context.Context, c *Call, in args) (Result, error) {
 		report := task.Report{Outcome: in.Outcome, Summary: in.Summary}

@@ -32,6 +32,8 @@ type Spec struct {
 	Access      apitype.Access
 	// Effect is the most that a call can do. Arguments with an Effect method may say less for one call.
 	Effect Effect
+	// Blind is set if the tool learns nothing from the guest, and so may be used while the owner demonstrates.
+	Blind bool
 	// Idempotent is set if repeating a call that is not a look changes nothing more.
 	Idempotent bool
 }
