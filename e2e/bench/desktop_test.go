@@ -16,7 +16,7 @@ import (
 // desktopPage is a page of text under a row of controls. Each click on the first two is counted in the lamp's
 // colour, at once or after 150 ms of work. The third rewrites the whole page, and the fourth fills it with a photograph.
 const desktopPage = `<title>Bench</title>
-<style>body{margin:0;font:15px/1.4 sans-serif} div,textarea{float:left;width:120px;height:60px} p{clear:both;margin:0 12px}
+<style>body{margin:0;font:calc(100vw * 15 / 1280)/1.4 sans-serif} div,textarea{float:left;width:120px;height:60px} p{clear:both;margin:0 12px}
 canvas{position:fixed;inset:0;width:100%;height:100%;z-index:-1}</style>
 <div id=quick style="background:#01fe01"></div><div id=slow style="background:#02fe02"></div>
 <div id=turn style="background:#03fe03"></div><div id=photo style="background:#04fe04"></div>
@@ -31,7 +31,7 @@ quick.onclick = count
 slow.onclick = () => { for (const t = performance.now(); performance.now() - t < 150;); count() }
 turn.onclick = () => {
   picture.hidden = true
-  text.innerText = Array.from({length: innerHeight / 60}, () => Array.from({length: innerWidth / 18}, () => words[random(words.length)]).join(" ")).join("\n\n")
+  text.innerText = Array.from({length: 11}, () => Array.from({length: 71}, () => words[random(words.length)]).join(" ")).join("\n\n")
 }
 photo.onclick = () => {
   const pen = picture.getContext("2d"), pixels = pen.createImageData(1280, 800), phase = random(1000)
