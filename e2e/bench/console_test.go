@@ -37,7 +37,7 @@ func BenchmarkConsole(b *testing.B) {
 		{"Computers", "../../computers", ".computer img"},
 	} {
 		r := row{name: "Load of " + page.name, note: "its data is on the page"}
-		for range 10 {
+		for range 7 {
 			browser.Go("about:blank")
 			browser.Go(m.ConsoleURL + page.path + "#" + page.shown)
 			browser.Until("window.shownAt")

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { get } from "./client";
 import { onChange } from "./events";
 import { asFault, type Fault } from "./fault";
@@ -23,7 +23,8 @@ export function useQuery<T>(path: string | undefined, topics: string[] = [], eve
   const [, redraw] = useState({});
   const query = useMemo(() => (path === undefined ? undefined : newQuery<T>(path, () => redraw({}))), [path]);
   const watched = topics.join();
-  useEffect(() => {
+  // A plain effect would wait for a frame to be painted first.
+  useLayoutEffect(() => {
     if (!query) return;
     query.reload();
     return onChange((changes) => {

@@ -1,6 +1,6 @@
 import "./app.css";
 import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { daemonLost } from "../api/events";
 import { useQuery } from "../api/query";
 import { token } from "../api/token";
@@ -40,7 +40,7 @@ function Console() {
 
   useEffect(() => forgetFailures(computers ?? []), [computers]);
   // A dialog is about the page that opened it.
-  useEffect(() => closeDialog, [area, name, path]);
+  useLayoutEffect(() => closeDialog, [area, name, path]);
 
   let content: ComponentChildren;
   if (!computers || area === "")

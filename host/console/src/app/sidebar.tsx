@@ -1,6 +1,6 @@
 import "./sidebar.css";
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { signOut } from "../api/session";
 import type { Computer } from "../api/types";
 import { StateDot, stateLabel } from "../computers/state";
@@ -23,7 +23,7 @@ interface Props {
 export function Sidebar({ computers, current, page }: Props) {
   const [unfolded, setUnfolded] = useState(false);
   const { pathname } = address.value;
-  useEffect(() => setUnfolded(false), [pathname]);
+  useLayoutEffect(() => setUnfolded(false), [pathname]);
   return (
     <aside class="sidebar" data-unfolded={unfolded}>
       <header>

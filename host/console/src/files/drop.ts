@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Item } from "./upload";
 
 /** What a file input holds. It is emptied, so that the same files can be chosen again. */
@@ -35,7 +35,7 @@ export function useDrop(onDrop: (items: Promise<Item[]>) => void): boolean {
   const [depth, setDepth] = useState(0);
   const latest = useRef(onDrop);
   latest.current = onDrop;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const leaving = new AbortController();
     const on = (type: "dragenter" | "dragleave" | "dragover" | "drop", handle?: (data: DataTransfer) => void) =>
       addEventListener(

@@ -1,5 +1,5 @@
 import "./page.css";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { remove, routeOf } from "../api/client";
 import { Fault } from "../api/fault";
 import { useQuery } from "../api/query";
@@ -58,7 +58,7 @@ function Shell({ route }: { route: string }) {
   const element = useRef<HTMLDivElement>(null);
   const [ending, setEnding] = useState<Ending>();
   const [round, setRound] = useState(0);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const leaving = new AbortController();
     setEnding(undefined);
     // xterm.js is larger than all the rest of the console, so only this page loads it.
