@@ -24,8 +24,7 @@ func TestTheCopiedConfigurationWorksUntilRevoked(t *testing.T) {
 	status("Not connected")
 
 	b.Click("Copy configuration")
-	b.Until(`document.querySelector("[aria-label=Copied]")`)
-	agent := harness.Connection{Config: b.Clipboard()}.Connect(t)
+	agent := harness.Connection{Config: copied(t, b)}.Connect(t)
 	agent.Must(t, "desktop_screenshot", nil)
 	status("Connected")
 	tools, err := agent.Session.ListTools(t.Context(), nil)

@@ -55,14 +55,14 @@ func TestUploadDownloadRenameAndDelete(t *testing.T) {
 		t.Fatal(err)
 	}
 	b.Drop(dir+"/tree", writeFile(t, dir+"/large.bin", large), writeFile(t, dir+"/"+awkward, []byte("first")))
-	b.Sees("Uploaded 3 items.", "20 MB")
+	b.Sees("Uploaded 3 items.", "20 MB", "tree", "large.bin", awkward)
 	equal(t, "what arrived", m.Sh(t, "cd /workspace/moved; ls tree; ls tree/deep | wc -l; cat 50*; sha256sum <large.bin"), fmt.Sprintf("deep\nempty\n110\nfirst%x  -", sha256.Sum256(large)))
 
 	b.Do(chromedp.SetUploadFiles(chromedp.CSS("input[multiple]"), []string{writeFile(t, dir+"/"+awkward, []byte("second"))}))
 	b.Sees("Replace what is there?")
 	equal(t, "the file before the owner agrees", m.Sh(t, "cat /workspace/moved/50*"), "first")
 	b.Click("Replace")
-	b.Sees("Uploaded " + awkward)
+	b.Sees("Uploaded "+awkward, "6 B")
 	b.Click(awkward)
 	b.Sees("second")
 	b.ClickIn("dialog", "Download")
@@ -124,6 +124,7 @@ func TestGuestFilesAreShownButNeverRun(t *testing.T) {
 	} {
 		m.Put(t, "/workspace/shown/"+name, content)
 	}
+	b.Sees("7 items")
 	staysText(t, b)
 	for name, shown := range map[string]string{
 		"page.html": script, "drawing.svg": svg, "disguised.png": "not a picture", "long.txt": "the first 256 KB of 1.3 MB", "binary": "No preview",

@@ -18,6 +18,13 @@ func staysText(t *testing.T, b *tab.Tab) {
 	equal(t, "what markup did", b.Text(`document.querySelector("#injected")?.outerHTML ?? (window.ran ? "it ran" : "")`), "")
 }
 
+// copied waits for the first text on a new browser's clipboard.
+func copied(t *testing.T, b *tab.Tab) string {
+	t.Helper()
+	harness.Eventually(t, "something to be copied", func() bool { return b.Clipboard() != "" })
+	return b.Clipboard()
+}
+
 // connect brings an agent in under a label.
 func connect(t *testing.T, m *harness.Computer, label string) *harness.Agent {
 	t.Helper()
@@ -53,8 +60,7 @@ func TestATaskFromAssignmentToVerdict(t *testing.T) {
 	id := task["id"].(string)
 	shows("Queued")
 	b.Click("Copy request")
-	b.Sees("Copied")
-	if request := b.Clipboard(); !strings.Contains(request, id) || !strings.Contains(request, "A file named done") {
+	if request := copied(t, b); !strings.Contains(request, id) || !strings.Contains(request, "A file named done") {
 		t.Fatalf("the copied request is %q", request)
 	}
 	agent.Must(t, "task_start", task)
