@@ -25,35 +25,39 @@ while printf "\e[H\e[48;2;%d;0;%dm \e[m" $((i ? 0 : 255)) $((i ? 255 : 0)) && re
 // vncDesktop runs the peer with no container in its way. Its only door is the listening socket on its standard input.
 // x11vnc polls and sends without its usual pauses, and skips its searches for scrolling and moving windows.
 const vncDesktop = `
-exec 3<&0 </dev/null
+exec 3<&0 4>&1 </dev/null >/dev/null
 ip link set lo up
 mount -t tmpfs none /tmp
+mkdir /tmp/.X11-unix
+# xterm gives its terminal to the group tty if there is one, and this namespace has no such id.
+mount --bind /dev/null /etc/group
 export DISPLAY=:0 HOME=/tmp
 Xvfb :0 -screen 0 1280x800x24 -nolisten tcp -noreset -extension GLX &
 until xprop -root >/dev/null; do sleep 0.05; done
 openbox &
 until xprop -root _NET_SUPPORTING_WM_CHECK | grep -q 0x; do sleep 0.05; done
 sh -c "$1" &
-x11vnc -localhost -rfbport 5900 -nopw -forever -shared -quiet -wait 5 -defer 1 -nonap -sb 0 -nowf -noscr -noxrecord >/dev/null &
+x11vnc -localhost -rfbport 5900 -nopw -forever -shared -quiet -wait 5 -defer 1 -nonap -sb 0 -nowf -noscr -noxrecord &
 until (: </dev/tcp/127.0.0.1/5900); do sleep 0.05; done
-readlink /proc/self/ns/pid
+readlink /proc/self/ns/pid >&4
 exec websockify --inetd --web /usr/share/novnc 127.0.0.1:5900 <&3`
 
 // stopwatch times a key from the page's keydown until the lamp has changed on the canvas that the page shows.
 const stopwatch = `(() => {
   const canvas = document.querySelector("canvas"), pen = canvas.getContext("2d")
   const colours = pen.getImageData(0, 0, canvas.width, canvas.height).data
-  const found = new Uint32Array(colours.buffer).indexOf(0xff0000ff)
+  // noVNC may get its pixels as JPEG, so only their highest bits count.
+  const found = new Uint32Array(colours.buffer).findIndex(pixel => (pixel & 0xe0e0e0) === 0xe0)
   if (found < 0) return false
-  const lamp = {x: found % canvas.width + 2, y: Math.floor(found / canvas.width) + 2}, box = canvas.getBoundingClientRect()
+  const lamp = {x: found % canvas.width + 3, y: Math.floor(found / canvas.width) + 5}, box = canvas.getBoundingClientRect()
   window.inside = {x: box.x + (lamp.x + 50) * box.width / canvas.width, y: box.y + (lamp.y + 50) * box.height / canvas.height}
-  let pressed, done, red = 255
+  let pressed, done, red = 1
   addEventListener("keydown", () => { pressed = performance.now(); window.took = new Promise(resolve => { done = resolve }) }, true)
   for (const method of ["drawImage", "putImageData"])
     pen[method] = (...args) => {
       CanvasRenderingContext2D.prototype[method].apply(pen, args)
-      const now = pen.getImageData(lamp.x, lamp.y, 1, 1).data[0]
-      if (now === 255 - red) { red = now; done(performance.now() - pressed) }
+      const now = pen.getImageData(lamp.x, lamp.y, 1, 1).data[0] >> 7
+      if (now !== red) { red = now; done(performance.now() - pressed) }
     }
   return true
 })()`
@@ -77,7 +81,9 @@ func startVNC(b *testing.B) remoteDesktop {
 		b.Fatal(err)
 	}
 	defer door.Close()
-	cmd := exec.Command("unshare", "--map-root-user", "--net", "--ipc", "--pid", "--kill-child", "--mount-proc", "bash", "-ec", vncDesktop, "peer", lampTerminal)
+	// As root, xterm would try to set its groups, which a user namespace forbids.
+	cmd := exec.Command("unshare", "--map-user=1", "--map-group=1", "--keep-caps", "--net", "--ipc", "--pid", "--kill-child", "--mount-proc",
+		"bash", "-ec", vncDesktop, "peer", lampTerminal)
 	cmd.Env, cmd.Stdin = []string{"PATH=/usr/bin:/usr/sbin:/bin:/sbin"}, door
 	out, err := cmd.StdoutPipe()
 	if err == nil {

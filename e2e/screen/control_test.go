@@ -168,6 +168,10 @@ func pointer(_ *testing.T, d *desk) {
 	v.Call("Input.dispatchMouseEvent", tab.Params{"type": "mouseWheel", "x": p.X, "y": p.Y, "deltaX": 0, "deltaY": -100})
 	d.holds("events", "shift+mousedown0,shift+mouseup0,mousedown2,mouseup2,mousedown1,mouseup1,wheel-1")
 
+	v.Click("Full screen")
+	v.Until(`document.fullscreenElement && document.querySelector(".screen-picture").clientWidth > 1280`)
+	v.Click("Leave full screen")
+
 	v.Resize(390, 844)
 	v.Call("Emulation.setTouchEmulationEnabled", tab.Params{"enabled": true, "maxTouchPoints": 2})
 	v.Until("document.documentElement.scrollWidth <= 390 && innerWidth === 390")

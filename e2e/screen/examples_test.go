@@ -54,6 +54,7 @@ func TestExamples(t *testing.T) {
 		if out := run("files", name); out.Status == 0 || !strings.Contains(out.Stderr, "exists") {
 			t.Errorf("%s: a second upload should be refused: %v", language, out)
 		}
+		m.Sh(t, "rm '/workspace/"+name+"'")
 
 		var seconds float64
 		out := run("recording")

@@ -78,7 +78,7 @@ func recordingPlays(t *testing.T, d *desk) {
 	v.Click("Recordings")
 	v.Click("Download")
 	play(t, v.Tab, v.Downloaded(d.Name+"-"+r.ID+".webm"), r.Seconds)
-	for at, rgb := range map[float64]uint32{0: lampColour, red - 0.05: lampColour, green - 0.05: 0x10c060, r.Seconds: 0xf0a010} {
+	for at, rgb := range map[float64]uint32{0: lampColour, red - 0.02: lampColour, green - 0.02: 0x10c060, r.Seconds: 0xf0a010} {
 		seek(v.Tab, at)
 		v.Until(colourNear("movie", d.lamp, rgb, lossy))
 	}

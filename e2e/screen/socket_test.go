@@ -21,7 +21,8 @@ type socket struct {
 	t *testing.T
 }
 
-func (d *desk) connect() socket {
+// signIn returns a token of the owner's.
+func (d *desk) signIn() string {
 	page, code, _ := strings.Cut(tab.Link(d.t, d.Computer, ""), "#code=")
 	origin, _, _ := strings.Cut(page, "/c/")
 	response, err := http.Post(origin+"/v1/console/sign-in", "application/json", strings.NewReader(tab.Quote(harness.Args{"code": code})))
@@ -29,7 +30,12 @@ func (d *desk) connect() socket {
 	defer response.Body.Close()
 	var owner struct{ Token string }
 	must(d.t, json.NewDecoder(response.Body).Decode(&owner))
-	conn, upgraded, err := websocket.DefaultDialer.Dial("ws"+origin[len("http"):]+"/v1/computers/"+d.Name+"/screen", http.Header{"Authorization": {"Bearer " + owner.Token}})
+	return owner.Token
+}
+
+func (d *desk) connect() socket {
+	origin, _, _ := strings.Cut(d.ConsoleURL, "/c/")
+	conn, upgraded, err := websocket.DefaultDialer.Dial("ws"+origin[len("http"):]+"/v1/computers/"+d.Name+"/screen", http.Header{"Authorization": {"Bearer " + d.signIn()}})
 	must(d.t, err)
 	defer upgraded.Body.Close()
 	d.t.Cleanup(func() { _ = conn.Close() })

@@ -25,6 +25,10 @@ func bothModes(t *testing.T, d *desk) {
 		return samePixels(shown, d.agent.Must(t, "desktop_screenshot", nil).Picture(t))
 	})
 
+	v.Eval(`fetch("/v1/computers/-/thumbnail?width=320", {headers: {Authorization: "Bearer " + `+tab.Quote(d.signIn())+`}})
+	  .then(r => r.blob()).then(createImageBitmap).then(picture => { window.thumbnail = picture })`, nil)
+	v.Until("thumbnail.width === 320 && thumbnail.height === 200 && " + colourNear("thumbnail", d.lamp.Div(4), 0x10c060, 0))
+
 	v.Click("Video")
 	v.shows("video", d.lamp, 0x10c060)
 	v.shows("video", d.pad, padColour)

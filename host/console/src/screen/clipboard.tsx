@@ -3,7 +3,6 @@ import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy";
 import { closeDialog, Dialog } from "../ui/dialog";
 import { Field } from "../ui/field";
-import { toast } from "../ui/toast";
 import type { Session } from "./session";
 
 /** Moves text either way without a shortcut, as a phone needs. */
@@ -14,9 +13,7 @@ export function ClipboardDialog({ session }: { session: Session }) {
     session.input({ kind: "getClipboard" });
   }
   function sendText() {
-    if (!session.input({ kind: "setClipboard", text })) return;
-    closeDialog();
-    toast("The text is on the computer's clipboard.");
+    if (session.input({ kind: "setClipboard", text })) closeDialog();
   }
   const held = session.held.value;
   return (

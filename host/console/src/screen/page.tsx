@@ -64,7 +64,7 @@ function Running({ computer }: PageProps) {
       data-control
       kind={held ? "plain" : "primary"}
       icon={held ? "leave" : "pointer"}
-      disabled={!session.live.value}
+      disabled={!held && !session.live.value}
       onClick={() => session.control(held ? "release" : "take")}
     >
       {held ? "Release" : "Take control"}

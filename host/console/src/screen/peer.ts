@@ -1,5 +1,6 @@
-/** How long the first frame may take before the view goes back to lossless. */
-const patienceMs = 8000;
+/** How long the connection may take, and then its first frame, before the view goes back to lossless. */
+const connectMs = 8000;
+const firstFrameMs = 20_000;
 
 interface Events {
   offer(sdp: string): void;
@@ -11,7 +12,7 @@ interface Events {
 export class Peer {
   private connection?: RTCPeerConnection;
   private stopped = false;
-  private readonly overdue = setTimeout(() => this.fail("no video arrived over WebRTC"), patienceMs);
+  private overdue = setTimeout(() => this.fail("WebRTC did not connect"), connectMs);
 
   constructor(
     private readonly video: HTMLVideoElement,
@@ -23,7 +24,12 @@ export class Peer {
   private async connect() {
     const connection = new RTCPeerConnection();
     this.connection = connection;
-    connection.onconnectionstatechange = () => connection.connectionState === "failed" && this.fail("the WebRTC connection failed");
+    connection.onconnectionstatechange = () => {
+      if (connection.connectionState === "failed") this.fail("the WebRTC connection failed");
+      if (connection.connectionState !== "connected" || this.video.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA) return;
+      clearTimeout(this.overdue);
+      this.overdue = setTimeout(() => this.fail("no video arrived over WebRTC"), firstFrameMs);
+    };
     this.video.onloadeddata = () => {
       clearTimeout(this.overdue);
       this.events.playing();

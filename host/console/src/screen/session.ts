@@ -133,6 +133,7 @@ export class Session {
     if (document.hidden) {
       this.send({ type: "watch", watch, mode: "off" });
     } else if (mode === "video") {
+      this.live.value = false;
       this.peer = new Peer(this.surfaces.video, {
         offer: (offer) => this.send({ type: "watch", watch, mode, offer, kbps }),
         playing: () => this.show(mode),
