@@ -35,12 +35,23 @@ type Opener struct {
 	Native    *a11y.Client
 	Logs      logs.Dir
 	Workspace string
+	// Observe, if set, is told of each request before it is carried out, and then whether a window opened.
+	Observe func(ctx context.Context, request wire.OpenRequest) (done func(opened bool))
 }
 
 // Serve makes mux open applications.
-func (o *Opener) Serve(mux *link.Mux) { wire.OpenApplication.Handle(mux, o.open) }
+func (o *Opener) Serve(mux *link.Mux) {
+	wire.OpenApplication.Handle(mux, func(ctx context.Context, request wire.OpenRequest) (opening wire.Opening, err error) {
+		if o.Observe != nil {
+			done := o.Observe(ctx, request)
+			defer func() { done(opening.Outcome == wire.Opened) }()
+		}
+		return o.Open(ctx, request)
+	})
+}
 
-func (o *Opener) open(ctx context.Context, request wire.OpenRequest) (wire.Opening, error) {
+// Open starts a program or shows a URL, and waits for its window.
+func (o *Opener) Open(ctx context.Context, request wire.OpenRequest) (wire.Opening, error) {
 	command := strings.TrimSpace(request.Command)
 	switch {
 	case command == "" || strings.ContainsRune(command+strings.Join(request.Args, ""), 0):

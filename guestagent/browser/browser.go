@@ -64,6 +64,10 @@ type instance struct {
 	tabs      []*tab // the one that was in front last comes last
 	sessions  map[string]*tab
 	downloads []*download
+	// wrote is when a page last submitted a form, or sent anything but a request to read.
+	wrote    time.Time
+	answer   *Answer
+	followed *Followed
 }
 
 // running returns the live instance, or nil.

@@ -138,6 +138,7 @@ func (t *tab) handlePage(e cdp.Event) {
 		t.interrupt(fault.New(fault.DialogOpen, "the page is blocked by its %s dialog %q", t.dialog.Kind, t.dialog.Text).
 			Try("Answer it with browser_action dialog; accept false dismisses it."))
 	case "Page.javascriptDialogClosed":
+		t.noteAnswer(e)
 		t.dialog = nil
 		t.resume()
 	case "Page.fileChooserOpened":
@@ -177,5 +178,7 @@ func (t *tab) hear(word string) {
 		t.born = true
 	case "visible":
 		t.born = true
+	default:
+		t.in.noteEdit(word)
 	}
 }

@@ -3,6 +3,7 @@ package browser
 import (
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/cdp"
@@ -79,6 +80,9 @@ func (t *tab) handleLoading(e cdp.Event) {
 	switch e.Method {
 	case "Page.frameRequestedNavigation", "Page.windowOpen":
 		t.intend(intentGrace)
+		if strings.HasPrefix(decode[struct{ Reason string }](e).Reason, "formSubmission") {
+			t.in.wrote = now
+		}
 	case "Page.frameStartedNavigating":
 		p := decode[struct{ FrameID, LoaderID, NavigationType string }](e)
 		if p.NavigationType == "sameDocument" || p.NavigationType == "historySameDocument" {
@@ -132,6 +136,11 @@ func (t *tab) handleNetwork(e cdp.Event) {
 		if t.requests[p.RequestID] = r; !r.endless {
 			t.stirred = r.began
 		}
+		if r.method != "GET" && r.method != "HEAD" {
+			t.in.wrote = r.began
+		}
+	case "Network.webSocketFrameSent":
+		t.in.wrote = time.Now()
 	case "Network.responseReceived":
 		p := decode[struct {
 			RequestID string

@@ -98,6 +98,13 @@ func (d *Desktop) perform(ctx context.Context, p plan, effect *wire.Effect) erro
 		}
 		p.at = &at
 	}
+	if p.Action.Action == wire.ActionType && d.Stepwise != nil && d.Stepwise() {
+		return d.typeStepwise(ctx, p, effect)
+	}
+	return d.send(ctx, p, effect)
+}
+
+func (d *Desktop) send(ctx context.Context, p plan, effect *wire.Effect) error {
 	for _, observe := range d.Observers {
 		observe(ctx, p.onScreen())
 	}

@@ -35,6 +35,8 @@ type Desktop struct {
 	Fields []func(ctx context.Context, active wire.Window) *Field
 	// Observers see each valid action before any of its input is sent, with its coordinates in screen pixels.
 	Observers []func(ctx context.Context, action wire.Action)
+	// Stepwise says whether observers need to see the click, each line and each Tab of a type action on its own.
+	Stepwise func() bool
 
 	// turn is held by the action that is sending input.
 	turn chan struct{}

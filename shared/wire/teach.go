@@ -51,7 +51,11 @@ type Parameter struct {
 	Description string `json:"description"`
 }
 
-// Target says which element is meant, by what a person would say of it. Every text may hold blanks.
+// Anything stands for any text, where it ends or begins a target's name or row.
+const Anything = "[…]"
+
+// Target says which element is meant, by what a person would say of it. Every text but Column and Beside may hold blanks.
+// With no role, name, label, row or selector, it means its window.
 type Target struct {
 	Source string `json:"source,omitempty" enum:"page,native,ocr"`
 	App    string `json:"app,omitempty"`
@@ -65,8 +69,14 @@ type Target struct {
 	// Ancestors are the named containers around it, outermost first, each as "role: name".
 	Ancestors []string `json:"ancestors,omitempty"`
 	// Row is the text of a cell that tells its row or list item from the others. It must always match.
-	Row      string `json:"row,omitempty"`
-	Selector string `json:"selector,omitempty"`
+	Row string `json:"row,omitempty"`
+	// Column is the heading above that cell.
+	Column string `json:"column,omitempty"`
+	// Beside are the names of a few controls and headings near it, by which its page is known.
+	Beside   []string `json:"beside,omitempty"`
+	Selector string   `json:"selector,omitempty"`
+	// ToldBy is what told it from others of the same name when it was taught, and so must match too.
+	ToldBy string `json:"toldBy,omitempty" enum:"role,ancestors,selector"`
 	// At is a place inside it, in thousandths of its width and height, where that matters: a slider, a canvas.
 	At *Point `json:"at,omitempty"`
 }
@@ -92,7 +102,8 @@ type TaughtStep struct {
 	Modifiers []string `json:"modifiers,omitempty"`
 	Direction string   `json:"direction,omitempty"`
 	Steps     int      `json:"steps,omitempty"`
-	// Expect is what the step was seen to cause, and must cause again: page, window, closed, dialog or change.
+	// Expect is what the step was seen to cause, and must cause again: page, login (a page that asks for a
+	// password), window, closed, dialog or change. After type, change is a list that narrows, and is only waited for.
 	Expect    string  `json:"expect,omitempty"`
 	AtSeconds float64 `json:"atSeconds,omitempty"`
 }

@@ -1,6 +1,8 @@
 // The entry point of the isolated world.
 
+import { around, caption, captioned, plainPart, revealer, under } from "./around.js";
 import { beginFill, choose, content, fileInput, focus, listState, option, plainContent, readBack, typingTarget } from "./fields.js";
+import { follow, held, unfollow } from "./follow.js";
 import { arm, disarm, watchInput } from "./guard.js";
 import { elementOf, hearProbe, Refusal } from "./nodes.js";
 import { painted, rest } from "./rest.js";
@@ -33,27 +35,36 @@ function surface() {
 const methods = {
   aim,
   arm,
+  around,
   beginFill,
+  caption,
+  captioned,
   choose,
   content,
   disarm,
   fileInput,
   find,
   focus,
+  follow,
   frameOrigin,
   frames,
+  held,
   hovered,
   listState,
   option,
   painted,
   plainContent,
+  plainPart,
   read: (budget, known) => ({ ...surface(), ...walk(budget, known) }),
   readBack,
   rest,
+  revealer,
   shows,
   surface,
   through,
   typingTarget,
+  under,
+  unfollow,
 };
 
 /** @param {string} channel */
