@@ -13,7 +13,7 @@ import (
 // insideVariable marks the test process that runs in the namespaces.
 const insideVariable = "E2E_ISOLATED"
 
-// Isolated is Main for tests whose computers may dial. It runs them, their daemons and their engine in new network
+// Isolated is Main for tests whose computers may dial. It runs them, their daemons and the embedded engine in new network
 // and mount namespaces, with no interface but loopback and with 127.0.0.1 as the resolver. It needs root.
 // The script runs in there first, to give loopback more addresses.
 func Isolated(m *testing.M, script string) {
@@ -40,7 +40,7 @@ func isolate(script string) error {
 	}
 	// A first start builds the image, which needs the network.
 	warm := newCatalog(filepath.Join(scratch, "warm"))
-	if err := errors.Join(warm.Run("init", "--name", "warm").Err(), warm.Run("start").Err(), warm.close()); err != nil {
+	if err := errors.Join(warm.Run("init", "--name", "warm", "--context", "embedded").Err(), warm.Run("start").Err(), warm.close()); err != nil {
 		return err
 	}
 	setUp := `ip link set lo up

@@ -10,7 +10,7 @@ import (
 func TestTheOwnerEditsThePolicyInTheConsole(t *testing.T) {
 	dns := serveNames(t, map[string]string{"shop.example": public, "docs.example": public})
 	web := serveSite(t, ":0")
-	m := harness.NewCatalog(t).Start(t, "net")
+	m := harness.NewCatalog(t).Start(t, "net", engine)
 	b := tab.Open(t, m, "network")
 	b.Sees("has no way out")
 	b.Fill("Host", "10.0.0.0/8")

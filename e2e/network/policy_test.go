@@ -21,7 +21,7 @@ func TestPolicies(t *testing.T) {
 		"zero.example": "0.0.0.0", "xn--bcher-kva.example": public,
 	})
 	web, other := serveSite(t, ":0"), serveSite(t, ":0")
-	m := harness.NewCatalog(t).Start(t, "net", "--consent", "never")
+	m := harness.NewCatalog(t).Start(t, "net", engine, "--consent", "never")
 	began := m.Sh(t, "cut -d' ' -f22 /proc/1/stat")
 	address, err := url.Parse(m.ConsoleURL)
 	must(t, err)

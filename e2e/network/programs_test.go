@@ -80,7 +80,7 @@ func programsWork(t *testing.T, m *harness.Computer, a *harness.Agent, web *site
 func TestPrograms(t *testing.T) {
 	dns := serveNames(t, map[string]string{"example.com": public, "other.example": public})
 	web := serveSite(t, ":0")
-	m := harness.NewCatalog(t).Start(t, "net", "--consent", "never")
+	m := harness.NewCatalog(t).Start(t, "net", engine, "--consent", "never")
 	a := m.Agent(t)
 
 	t.Run("host ports on an offline computer", func(t *testing.T) {
@@ -132,7 +132,7 @@ func TestPrograms(t *testing.T) {
 		programsWork(t, m, a, web)
 		halfCloses(t, m, "example.com", serveDigest(t, ":0"))
 		contains(t, browse(t, a, web.url("other.example")), "ERR_NAME_NOT_RESOLVED")
-		contains(t, m.Sh(t, "env | grep -ci _proxy=.; true"), "0")
+		m.Sh(t, "! env | grep -i _proxy=.")
 	})
 
 	t.Run("a company's certificate", func(t *testing.T) {
@@ -187,7 +187,7 @@ func TestWithoutATunDevice(t *testing.T) {
 	t.Cleanup(func() { must(t, syscall.Unmount("/dev/net", 0)) })
 	dns := serveNames(t, map[string]string{"example.com": public, "other.example": public, "lan.example": lan})
 	web, local := serveSite(t, ":0"), serveSite(t, "127.0.0.1:0")
-	m := harness.NewCatalog(t).Start(t, "net", "--consent", "never", "--allow-host", "example.com", "--host-port", local.port)
+	m := harness.NewCatalog(t).Start(t, "net", engine, "--consent", "never", "--allow-host", "example.com", "--host-port", local.port)
 	contains(t, m.Must(t, "status"), "no TUN device", "proxy")
 	if got := interfaces(t, m); got != "lo" {
 		t.Errorf("the interfaces are %q", got)
@@ -228,7 +228,7 @@ func TestTheHostsProxyApplies(t *testing.T) {
 	c.Must(t, "list") // The daemon starts from a shell without a proxy.
 	plain := c.Env
 	c.Env = append(slices.Clone(plain), "HTTPS_PROXY="+strings.Replace(proxy.URL, "//", "//ann:hunter2@", 1), "no_proxy=direct.example")
-	m := c.Start(t, "net", "--network", "internet")
+	m := c.Start(t, "net", engine, "--network", "internet")
 
 	web.opens(t, m, "only-the-proxy-knows.example", public)
 	web.opens(t, m, "direct.example", public)

@@ -25,6 +25,9 @@ const (
 	linkLocal = "169.254.77.1"
 )
 
+// engine is the one that the daemon starts, inside the namespaces.
+const engine = "--context=embedded"
+
 func TestMain(m *testing.M) {
 	harness.Isolated(m, fmt.Sprintf("for a in %s %s %s %s; do ip route add local $a dev lo; done; ip address add %s dev lo", public, public6, lan, linkLocal, ownPublic))
 }
