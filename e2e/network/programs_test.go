@@ -152,19 +152,19 @@ python3 -c 'import urllib.request as r; r.urlopen("%[1]s")' && echo python; true
 		contains(t, browse(t, a, url), "ERR_CERT_AUTHORITY_INVALID")
 		contains(t, m.Must(t, "configure", "--ca-cert", file), "Acme Co")
 		contains(t, trusting(), "curl", "git", "python")
-		harness.Eventually(t, "Chromium to trust it", func() bool { return strings.Contains(browse(t, a, url), "at "+public) })
+		// Chromium is sure to read its policies only when it starts.
+		m.Must(t, "restart")
+		contains(t, browse(t, a, url), "at "+public)
 		m.Must(t, "configure", "--remove-ca-cert", file)
 		if got := trusting(); got != "" {
 			t.Errorf("after it is removed, it is trusted by %q", got)
 		}
-		harness.Eventually(t, "Chromium to distrust it", func() bool {
-			secure.CloseClientConnections()
-			return strings.Contains(browse(t, a, url), "ERR_CERT_AUTHORITY_INVALID")
-		})
+		m.Must(t, "restart")
+		contains(t, browse(t, a, url+"again"), "ERR_CERT_AUTHORITY_INVALID")
 	})
 
 	t.Run("Chromium made no connection of its own", func(t *testing.T) {
-		// A refused look-up has its row at once, and this browser has run since the first step.
+		// A refused look-up has its row at once, and a browser has run through the steps above.
 		for _, row := range rows(t, m) {
 			if _, host, _ := strings.Cut(row, " "); !slices.Contains([]string{"localhost", "example.com", "other.example"}, host) {
 				t.Errorf("Activity has %q", row)
