@@ -14,10 +14,11 @@ const (
 // Allows reports whether a is enough for something that needs the other.
 func (a Access) Allows(needed Access) bool { return a == needed || a == Work }
 
-// Connection is a named grant to one computer.
+// Connection is a named grant to one computer, or to a fleet.
 type Connection struct {
 	ConnectionID string    `json:"connectionId"`
-	ComputerID   string    `json:"computerId"`
+	ComputerID   string    `json:"computerId,omitempty"`
+	Fleet        *Fleet    `json:"fleet,omitempty"`
 	Label        string    `json:"label"`
 	Access       Access    `json:"access" enum:"read,work"`
 	File         string    `json:"file,omitempty" doc:"The file with its token, for mcp --connection"`
@@ -43,7 +44,8 @@ type ClientConfig struct {
 // ConnectionFile is the content of a connection's file.
 type ConnectionFile struct {
 	Home         string `json:"home"`
-	ComputerID   string `json:"computerId"`
+	ComputerID   string `json:"computerId,omitempty"`
+	Fleet        bool   `json:"fleet,omitempty"`
 	ConnectionID string `json:"connectionId"`
 	Access       Access `json:"access"`
 	Token        string `json:"token"`
@@ -52,9 +54,9 @@ type ConnectionFile struct {
 // Readiness is the answer of `check`.
 type Readiness struct {
 	Result       string `json:"result" enum:"ready"`
-	ComputerID   string `json:"computerId"`
-	WorkspaceID  string `json:"workspaceId"`
-	Name         string `json:"name"`
+	ComputerID   string `json:"computerId,omitempty" doc:"For a fleet, the computer that was checked, if one runs"`
+	WorkspaceID  string `json:"workspaceId,omitempty"`
+	Name         string `json:"name,omitempty"`
 	ConnectionID string `json:"connectionId"`
 	Access       Access `json:"access"`
 	Tools        int    `json:"tools"`

@@ -16,6 +16,16 @@ func (m *Computer) CreateConnection(ctx context.Context, label string, access ap
 	return send[apitype.Connection](ctx, m.client, http.MethodPost, m.path+"/connections", apitype.NewConnection{Label: label, Access: access})
 }
 
+// CreateFleetConnection makes a grant to the copies of a repository, or to listed computers.
+func (c *Client) CreateFleetConnection(ctx context.Context, label string, access apitype.Access, scope apitype.Fleet) (apitype.Connection, error) {
+	return send[apitype.Connection](ctx, c, http.MethodPost, "/v1/connections", map[string]any{"label": label, "access": access, "fleet": scope})
+}
+
+// Connections lists the connections of all computers and fleets, revoked ones included.
+func (c *Client) Connections(ctx context.Context) ([]apitype.Connection, error) {
+	return send[[]apitype.Connection](ctx, c, http.MethodGet, "/v1/connections", nil)
+}
+
 // Connections lists the computer's connections, revoked ones included.
 func (m *Computer) Connections(ctx context.Context) ([]apitype.Connection, error) {
 	return send[[]apitype.Connection](ctx, m.client, http.MethodGet, m.path+"/connections", nil)

@@ -56,6 +56,7 @@ func New(o Options) *Server {
 	s.consoleRoutes()
 	s.computerRoutes()
 	s.connectionRoutes()
+	s.fleetRoutes()
 	s.toolRoutes()
 	s.activityRoutes()
 	s.taskRoutes()

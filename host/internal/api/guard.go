@@ -35,7 +35,7 @@ type (
 
 func callerOf(ctx context.Context) tools.Caller { return ctx.Value(callerKey{}).(tools.Caller) }
 
-// computerOf returns the computer that the path names, or else the caller's grant's.
+// computerOf returns the computer that the path names, or else the caller's grant's. For a fleet that is nil.
 func computerOf(ctx context.Context) *computer.Computer {
 	return ctx.Value(computerKey{}).(*computer.Computer)
 }
@@ -158,10 +158,16 @@ func (s *Server) authorize(caller tools.Caller, needed access, name string) (*co
 	case needed == ownerOnly:
 		return nil, fault.New(fault.Forbidden, "this route is the owner's alone").Try("A connection can call tools, at /mcp.")
 	}
+	if name == "" || name == apitype.Default {
+		if caller.Grant.Fleet() != nil {
+			return nil, nil
+		}
+		name = caller.Grant.ComputerID
+	}
 	// A grant learns nothing of other computers, not even whether they exist.
-	c, err := s.Computers.Find(caller.Grant.ComputerID)
-	if err == nil && name != "" && name != apitype.Default && !c.Is(name) {
+	c, err := s.Computers.Find(name)
+	if err != nil || !caller.Grant.Reaches(c) {
 		return nil, fault.New(fault.Forbidden, "this connection is for another computer").Try("Ask the owner for a connection to this one.")
 	}
-	return c, err
+	return c, nil
 }

@@ -32,6 +32,7 @@ func (s *Server) taskRoutes() {
 			if err != nil {
 				return t, err
 			}
+			to.ComputerID = c.ID // A fleet's connection has none of its own.
 			err = s.Operate(c, "task_assign", gate.Detail{"connection": to.Label}, func() (err error) {
 				t, err = s.Tasks.Assign(ctx, c.Name, to, in.Body)
 				return err

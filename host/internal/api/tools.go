@@ -23,9 +23,9 @@ func (s *Server) toolRoutes() {
 		s.callTool)
 
 	mcp := mcpserver.HTTP(
-		func(ctx context.Context) apitype.Access { return callerOf(ctx).Access() },
+		func(ctx context.Context) tools.Offer { return callerOf(ctx).Offer() },
 		func(ctx context.Context, tool string, arguments []byte) apitype.ToolResult {
-			return tools.Render(s.Call(ctx, callerOf(ctx), computerOf(ctx), tool, arguments))
+			return tools.Render(s.Route(ctx, callerOf(ctx), computerOf(ctx), tool, arguments))
 		})
 	raw(s, op{id: "mcp", route: "POST /mcp", summary: "MCP over streamable HTTP", access: grantOnly}, shape{in: "application/json", out: "application/json"},
 		func(w http.ResponseWriter, r *http.Request) error {
@@ -58,7 +58,7 @@ func (s *Server) callTool(w http.ResponseWriter, r *http.Request) error {
 		}
 		done()
 	}
-	return writeJSON(w, http.StatusOK, tools.Render(s.Call(ctx, caller, c, r.PathValue("tool"), arguments)))
+	return writeJSON(w, http.StatusOK, tools.Render(s.Route(ctx, caller, c, r.PathValue("tool"), arguments)))
 }
 
 // serveBridge makes one bridge process a holder of its own, whose lease ends when it leaves.
@@ -67,6 +67,6 @@ func (s *Server) serveBridge(w http.ResponseWriter, r *http.Request) error {
 	defer s.Grants.Attend(caller.Grant)()
 	defer s.Dismiss(lease.ErrReleased, "its client disconnected", func(_ string, h lease.Holder) bool { return h.ID == caller.Holder.ID })
 	return bridge.Serve(w, r, func(ctx context.Context, tool string, arguments []byte) apitype.ToolResult {
-		return tools.Render(s.Call(ctx, caller, c, tool, arguments))
+		return tools.Render(s.Route(ctx, caller, c, tool, arguments))
 	})
 }

@@ -72,7 +72,7 @@ func readArguments(given []string) (_ json.RawMessage, err error) {
 func (a *app) printTools() error {
 	var described []any
 	for _, t := range tools.All() {
-		described = append(described, mcpserver.Describe(t))
+		described = append(described, mcpserver.Describe(t, t.Fleet))
 	}
 	return a.print(described, func(w io.Writer) {
 		for _, t := range tools.All() {

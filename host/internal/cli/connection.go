@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,12 +52,16 @@ func (p *placement) file() (path string, err error) {
 }
 
 // deliver installs a connection's entry if a file is given, and prints it.
-func (a *app) deliver(clientName, file, computerName string, c apitype.Connection) error {
+func (a *app) deliver(ctx context.Context, daemon *client.Client, clientName, file string, c apitype.Connection) error {
 	executable, err := os.Executable()
+	var m apitype.Computer
+	if err == nil && c.Fleet == nil {
+		m, err = daemon.Computer(c.ComputerID).Status(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	entry := clientconfig.Bridge(executable, computerName, c)
+	entry := clientconfig.Bridge(executable, m.Name, c)
 	text, err := clientconfig.Render(clientName, entry)
 	if err != nil {
 		return err
@@ -84,6 +89,11 @@ func (a *app) connectionCreate() *cobra.Command {
 	command := &cobra.Command{Use: "create LABEL --access work|read", Short: "Create a connection, and print its MCP entry", Args: cobra.ExactArgs(1),
 		Example: "  computer-mcp connection create claude --access work --install .\n  computer-mcp connection create reviewer --access read --client codex"}
 	access := command.Flags().String("access", "", "`work` may act; read may only look")
+	fleet := command.Flags().Bool("fleet", false, "reach several computers: the copies of the repository that you are in, unless --repo or --computers says otherwise")
+	var scope apitype.Fleet
+	command.Flags().StringVar(&scope.Repository, "repo", "", "the fleet is the copies of the repository in this `folder`")
+	command.Flags().StringSliceVar(&scope.Computers, "computers", nil, "the fleet is the computers with these `names`")
+	command.Flags().IntVar(&scope.Max, "max", 0, "the most computers that the fleet may run, and make (8 unless given)")
 	var p placement
 	p.flags(command)
 	command.RunE = a.withDaemon(func(ctx context.Context, c *client.Client, args []string) error {
@@ -94,15 +104,21 @@ func (a *app) connectionCreate() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		m, err := c.Computer(a.name).Status(ctx)
-		if err != nil {
-			return err
+		var made apitype.Connection
+		switch {
+		case *fleet:
+			if scope, err = a.fleetScope(scope); err == nil {
+				made, err = c.CreateFleetConnection(ctx, args[0], apitype.Access(*access), scope)
+			}
+		case scope.Repository != "" || scope.Computers != nil || scope.Max != 0:
+			return usageError{errors.New("--repo, --computers and --max need --fleet")}
+		default:
+			made, err = c.Computer(a.name).CreateConnection(ctx, args[0], apitype.Access(*access))
 		}
-		made, err := c.Computer(m.ComputerID).CreateConnection(ctx, args[0], apitype.Access(*access))
 		if err != nil {
 			return badFlags(err)
 		}
-		if err := a.deliver(p.client, file, m.Name, made); err != nil {
+		if err := a.deliver(ctx, c, p.client, file, made); err != nil {
 			// A grant that the owner never saw should not stay in force.
 			_, left := c.Revoke(ctx, "", made.ConnectionID)
 			return errors.Join(err, left)
@@ -110,6 +126,17 @@ func (a *app) connectionCreate() *cobra.Command {
 		return nil
 	})
 	return command
+}
+
+// fleetScope fills in what the flags left to the place where the command runs.
+func (a *app) fleetScope(scope apitype.Fleet) (_ apitype.Fleet, err error) {
+	if a.name != "" {
+		scope.Computers = append(scope.Computers, a.name)
+	}
+	if scope.Repository != "" || scope.Computers == nil {
+		scope.Repository, err = filepath.Abs(scope.Repository)
+	}
+	return scope, err
 }
 
 func (a *app) connectionShow() *cobra.Command {
@@ -125,19 +152,18 @@ func (a *app) connectionShow() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		m, err := c.Computer(found.ComputerID).Status(ctx)
-		if err != nil {
-			return err
-		}
-		return a.deliver(p.client, file, m.Name, found)
+		return a.deliver(ctx, c, p.client, file, found)
 	})
 	return command
 }
 
 func (a *app) connectionList() *cobra.Command {
-	return &cobra.Command{Use: "list", Short: "List a computer's connections", Args: cobra.NoArgs,
-		RunE: a.withComputer(func(ctx context.Context, m *client.Computer, _ []string) error {
-			all, err := m.Connections(ctx)
+	return &cobra.Command{Use: "list", Short: "List the connections that reach a computer, or all if none is chosen", Args: cobra.NoArgs,
+		RunE: a.withDaemon(func(ctx context.Context, c *client.Client, _ []string) error {
+			all, err := c.Computer(a.name).Connections(ctx)
+			if a.name == "" && (fault.Is(err, fault.Ambiguous) || fault.Is(err, fault.NotFound)) {
+				all, err = c.Connections(ctx)
+			}
 			if err != nil {
 				return err
 			}
@@ -153,6 +179,9 @@ func (a *app) connectionList() *cobra.Command {
 						state = "revoked"
 					} else if c.Clients > 0 {
 						state = "connected"
+					}
+					if c.Fleet != nil {
+						c.Access += " (fleet)"
 					}
 					row(w, c.ConnectionID, c.Label, c.Access, state, c.CreatedAt)
 				}

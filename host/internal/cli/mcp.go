@@ -50,7 +50,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		}}
 		// Connecting early shows the owner who is there. If it fails, the first call says why.
 		defer time.AfterFunc(handshakeTime, func() { _ = daemon.Connect(ctx) }).Stop()
-		return mcpserver.Stdio(ctx, os.Stdin, os.Stdout, file.Access, func(ctx context.Context, tool string, arguments []byte) apitype.ToolResult {
+		return mcpserver.Stdio(ctx, os.Stdin, os.Stdout, tools.Offer{Access: file.Access, Fleet: file.Fleet}, func(ctx context.Context, tool string, arguments []byte) apitype.ToolResult {
 			result, err := daemon.Call(ctx, tool, arguments)
 			if err != nil {
 				return tools.Render(tools.Result{}, err)

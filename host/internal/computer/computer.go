@@ -50,6 +50,15 @@ type placement struct {
 	Wanted bool `json:"wanted,omitempty"`
 }
 
+// None stands in where a call is about no one computer, such as a fleet's list. It has no id, and cannot be reached.
+func None() *Computer { return new(Computer) }
+
+// Wanted reports whether the computer is meant to be running.
+func (c *Computer) Wanted() bool {
+	_, place := c.settings()
+	return place.Wanted
+}
+
 // Config returns the present settings.
 func (c *Computer) Config() apitype.Config {
 	config, _ := c.settings()

@@ -103,6 +103,9 @@ func (b *Book) Allow(ctx context.Context, c *computer.Computer, connectionID str
 
 // Withdraw closes one connection's own window.
 func (b *Book) Withdraw(ctx context.Context, c *computer.Computer, connectionID string) error {
+	if !slices.ContainsFunc(b.Status(c).Windows, func(w apitype.Window) bool { return w.ConnectionID == connectionID }) {
+		return nil
+	}
 	return b.change(ctx, c.ID, true, func(r *record) { r.Windows = without(r.Windows, connectionID) })
 }
 

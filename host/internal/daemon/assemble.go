@@ -11,6 +11,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/consent"
 	"github.com/computer-mcp/computer-mcp/host/internal/event"
+	"github.com/computer-mcp/computer-mcp/host/internal/fleet"
 	"github.com/computer-mcp/computer-mcp/host/internal/grant"
 	"github.com/computer-mcp/computer-mcp/host/internal/hold"
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
@@ -38,6 +39,7 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	if s.Computers, err = computer.Load(ctx, withEngines(computer.Options{Store: db, Dir: dir, Events: s.Events})); err != nil {
 		return nil, err
 	}
+	s.Fleets = &fleet.Fleets{Computers: s.Computers, Grants: s.Grants, Events: s.Events}
 	if s.Consent, err = consent.Load(ctx, db, s.Events); err != nil {
 		return nil, err
 	}

@@ -82,7 +82,11 @@ func admit(caller tools.Caller, c *computer.Computer, tool *tools.Tool, argument
 		if err := caller.Grant.Use(); err != nil {
 			return none, err
 		}
-		if caller.Grant.ComputerID != c.ID {
+		if tool.Fleet && caller.Grant.Fleet() == nil {
+			return none, fault.New(fault.Forbidden, "%s is for connections to a fleet, and this one has a single computer", tool.Name).
+				Try("Ask the owner for one made with `computer-mcp connection create LABEL --access work --fleet`.")
+		}
+		if c.ID != "" && !caller.Grant.Reaches(c) {
 			return none, fault.New(fault.Forbidden, "this connection is for another computer").Try("Ask the owner for a connection to this one.")
 		}
 	}

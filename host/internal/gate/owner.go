@@ -66,7 +66,10 @@ func (g *Gate) Revoke(ctx context.Context, c *computer.Computer, connectionID st
 			return err
 		}
 		g.Dismiss(grant.ErrRevoked, "its connection was revoked", func(_ string, h lease.Holder) bool { return h.ConnectionID == connectionID })
-		return errors.Join(g.Consent.Withdraw(ctx, c, connectionID),
-			g.Questions.Settle(apitype.QuestionExpired, "", func(q apitype.Question) bool { return q.ConnectionID == connectionID }))
+		err := g.Questions.Settle(apitype.QuestionExpired, "", func(q apitype.Question) bool { return q.ConnectionID == connectionID })
+		for _, c := range g.Computers.List() {
+			err = errors.Join(err, g.Consent.Withdraw(ctx, c, connectionID))
+		}
+		return err
 	})
 }

@@ -17,11 +17,13 @@ var ErrRevoked = fault.New(fault.Forbidden, "this connection was revoked, or its
 
 // Grant is a connection that was not revoked when it was looked up.
 type Grant struct {
-	ID         string
+	ID string
+	// ComputerID is empty for a fleet.
 	ComputerID string
 	Label      string
 	Access     apitype.Access
 
+	fleet    atomic.Pointer[apitype.Fleet]
 	life     context.Context
 	end      context.CancelFunc
 	clients  atomic.Int32

@@ -1,12 +1,14 @@
 package grant
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
+	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/event"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
 	"github.com/computer-mcp/computer-mcp/host/internal/token"
@@ -38,18 +41,28 @@ type Registry struct {
 // Load reads the grants that are not revoked.
 func Load(ctx context.Context, s *store.Store, dir catalog.Dir, events *event.Bus) (*Registry, error) {
 	r := &Registry{store: s, dir: dir, events: events, live: map[token.Hash]*Grant{}}
-	_, err := store.All(ctx, s, func(rows *sql.Rows) (*Grant, error) {
-		g, hash := new(Grant), []byte{}
-		if err := rows.Scan(&g.ID, &g.ComputerID, &g.Label, &g.Access, &hash); err != nil {
-			return nil, err
+	_, err := store.All(ctx, s, func(rows *sql.Rows) (apitype.Connection, error) {
+		c, hash, err := scan(rows)
+		if err == nil {
+			r.admit(c, hash)
 		}
-		r.admit(g, token.Hash(hash))
-		return g, nil
-	}, `SELECT id, computer_id, label, access, token_hash FROM connections WHERE revoked_at IS NULL`)
+		return c, err
+	}, selectAll+` WHERE revoked_at IS NULL`)
 	return r, err
 }
 
-func (r *Registry) admit(g *Grant, hash token.Hash) {
+const selectAll = `SELECT id, coalesce(computer_id, ''), fleet, label, access, token_hash, created_at, revoked_at FROM connections`
+
+func scan(rows *sql.Rows) (c apitype.Connection, hash token.Hash, err error) {
+	var stored []byte
+	err = rows.Scan(&c.ConnectionID, &c.ComputerID, store.JSON(&c.Fleet), &c.Label, &c.Access, &stored, store.Time(&c.CreatedAt), store.Time(&c.RevokedAt))
+	copy(hash[:], stored)
+	return c, hash, err
+}
+
+func (r *Registry) admit(c apitype.Connection, hash token.Hash) {
+	g := &Grant{ID: c.ConnectionID, ComputerID: c.ComputerID, Label: c.Label, Access: c.Access}
+	g.fleet.Store(c.Fleet)
 	g.life, g.end = context.WithCancel(context.Background())
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -57,20 +70,20 @@ func (r *Registry) admit(g *Grant, hash token.Hash) {
 }
 
 func (r *Registry) file(computerID, id string) string {
-	return filepath.Join(r.dir.Connections(computerID), id+".json")
+	return filepath.Join(r.dir.Connections(cmp.Or(computerID, "fleet")), id+".json")
 }
 
-// Create makes a grant and its file.
-func (r *Registry) Create(ctx context.Context, computerID string, asked apitype.NewConnection) (apitype.Connection, error) {
+// Create makes a grant and its file, for one computer or else for a fleet.
+func (r *Registry) Create(ctx context.Context, computerID string, fleet *apitype.Fleet, asked apitype.NewConnection) (apitype.Connection, error) {
 	label := strings.TrimSpace(asked.Label)
 	if label == "" || utf8.RuneCountInString(label) > limits.LabelLength || strings.ContainsFunc(label, unicode.IsControl) || strings.EqualFold(label, "owner") {
 		return apitype.Connection{}, fault.New(fault.InvalidArgument, `a label is one line of 1 to %d characters, other than "owner"`, limits.LabelLength).
 			Try("Name the agent that will use it, such as claude-code.")
 	}
-	c := apitype.Connection{ConnectionID: uuid.NewString(), ComputerID: computerID, Label: label, Access: asked.Access, CreatedAt: store.Now()}
+	c := apitype.Connection{ConnectionID: uuid.NewString(), ComputerID: computerID, Fleet: fleet, Label: label, Access: asked.Access, CreatedAt: store.Now()}
 	c.File = r.file(computerID, c.ConnectionID)
 	secret, hash := token.New("cmg_")
-	text, err := json.MarshalIndent(apitype.ConnectionFile{Home: string(r.dir), ComputerID: computerID, ConnectionID: c.ConnectionID, Access: c.Access, Token: secret}, "", "  ")
+	text, err := json.MarshalIndent(apitype.ConnectionFile{Home: string(r.dir), ComputerID: computerID, Fleet: fleet != nil, ConnectionID: c.ConnectionID, Access: c.Access, Token: secret}, "", "  ")
 	if err != nil {
 		return c, err
 	}
@@ -78,11 +91,11 @@ func (r *Registry) Create(ctx context.Context, computerID string, asked apitype.
 	if err := catalog.WriteFile(c.File, append(text, '\n')); err != nil {
 		return c, err
 	}
-	if _, err := r.store.ExecContext(ctx, `INSERT INTO connections (id, computer_id, label, access, token_hash, created_at) VALUES (?, ?, ?, ?, ?, ?)`,
-		c.ConnectionID, computerID, label, string(c.Access), hash[:], store.Time(&c.CreatedAt)); err != nil {
+	if _, err := r.store.ExecContext(ctx, `INSERT INTO connections (id, computer_id, fleet, label, access, token_hash, created_at) VALUES (?, nullif(?, ''), nullif(?, 'null'), ?, ?, ?, ?)`,
+		c.ConnectionID, computerID, store.JSON(fleet), label, string(c.Access), hash[:], store.Time(&c.CreatedAt)); err != nil {
 		return c, errors.Join(err, os.Remove(c.File))
 	}
-	r.admit(&Grant{ID: c.ConnectionID, ComputerID: computerID, Label: label, Access: c.Access}, hash)
+	r.admit(c, hash)
 	r.events.Publish(topic, computerID)
 	return c, nil
 }
@@ -108,29 +121,27 @@ func (r *Registry) Attend(g *Grant) (leave func()) {
 	return func() { add(-1) }
 }
 
-// List returns the connections of a computer, or of all if computerID is empty. Revoked ones are included.
-func (r *Registry) List(ctx context.Context, computerID string) ([]apitype.Connection, error) {
-	return store.All(ctx, r.store, func(rows *sql.Rows) (c apitype.Connection, err error) {
-		var hash []byte
-		if err := rows.Scan(&c.ConnectionID, &c.ComputerID, &c.Label, &c.Access, &hash, store.Time(&c.CreatedAt), store.Time(&c.RevokedAt)); err != nil {
-			return c, err
-		}
+// List returns the connections that reach a computer, or all if it is nil. Revoked ones are included.
+func (r *Registry) List(ctx context.Context, to *computer.Computer) ([]apitype.Connection, error) {
+	all, err := store.All(ctx, r.store, func(rows *sql.Rows) (apitype.Connection, error) {
+		c, hash, err := scan(rows)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if g := r.live[token.Hash(hash)]; g != nil {
+		if g := r.live[hash]; g != nil {
 			c.File, c.Clients = r.file(c.ComputerID, c.ConnectionID), int(g.clients.Load())
 			if at := g.lastSeen.Load(); at != nil {
 				c.LastSeenAt = *at
 			}
 		}
-		return c, nil
-	}, `SELECT id, computer_id, label, access, token_hash, created_at, revoked_at FROM connections WHERE ?1 IN ('', computer_id) ORDER BY rowid`, computerID)
+		return c, err
+	}, selectAll+` ORDER BY rowid`)
+	return slices.DeleteFunc(all, func(c apitype.Connection) bool { return to != nil && !reaches(c.ComputerID, c.Fleet, to) }), err
 }
 
 // Find returns the connection with this id, or the only one in force with this label.
-// It looks at one computer's connections, or at all if computerID is empty.
-func (r *Registry) Find(ctx context.Context, computerID, idOrLabel string) (apitype.Connection, error) {
-	all, err := r.List(ctx, computerID)
+// It looks among those that List gives.
+func (r *Registry) Find(ctx context.Context, to *computer.Computer, idOrLabel string) (apitype.Connection, error) {
+	all, err := r.List(ctx, to)
 	if err != nil {
 		return apitype.Connection{}, err
 	}

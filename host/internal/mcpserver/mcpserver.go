@@ -13,6 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
+	"github.com/computer-mcp/computer-mcp/host/internal/schema"
 	"github.com/computer-mcp/computer-mcp/host/internal/tools"
 	"github.com/computer-mcp/computer-mcp/host/internal/version"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
@@ -26,24 +27,27 @@ A failure gives a code and a hint; after outcome_unknown, look before you repeat
 // CallFunc runs a tool.
 type CallFunc func(ctx context.Context, tool string, arguments []byte) apitype.ToolResult
 
-// Describe gives a tool as tools/list does.
-func Describe(t *tools.Tool) mcp.Tool {
-	schema, _ := json.Marshal(t.Schema()) // A schema is plain data.
-	changes := t.Effect >= tools.Runs
-	return mcp.Tool{Name: t.Name, Description: t.Description, RawInputSchema: schema, Annotations: mcp.ToolAnnotation{
+// Describe gives a tool as tools/list does. For a fleet it also takes an instance.
+func Describe(t *tools.Tool, fleet bool) mcp.Tool {
+	arguments := *t.Schema()
+	if fleet && !t.WholeFleet {
+		arguments.Properties = append(slices.Clone(arguments.Properties), schema.Property{Name: tools.Instance, Schema: &schema.Schema{Type: "string"}})
+	}
+	text, _ := json.Marshal(arguments) // A schema is plain data.
+	changes := t.Effect >= tools.Runs || t.Fleet && t.Effect != tools.Looks
+	return mcp.Tool{Name: t.Name, Description: t.Description, RawInputSchema: text, Annotations: mcp.ToolAnnotation{
 		ReadOnlyHint: new(t.Effect == tools.Looks), DestructiveHint: &changes, OpenWorldHint: new(changes && !t.Idempotent),
 		IdempotentHint: new(t.Effect == tools.Looks || t.Idempotent),
 	}}
 }
 
 // newServer knows every tool and lists only the caller's, so that a call to another gets the gate's refusal and its row in the log.
-func newServer(access func(context.Context) apitype.Access, call CallFunc, encode func(context.Context, []byte) string) *server.MCPServer {
+func newServer(offer func(context.Context) tools.Offer, call CallFunc, encode func(context.Context, []byte) string) *server.MCPServer {
 	hooks := new(server.Hooks)
 	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
-		known := result.Tools
 		result.Tools = nil
-		for _, t := range tools.For(access(ctx)) {
-			result.Tools = append(result.Tools, known[slices.IndexFunc(known, func(k mcp.Tool) bool { return k.Name == t.Name })])
+		for _, t := range offer(ctx).Tools() {
+			result.Tools = append(result.Tools, Describe(t, offer(ctx).Fleet))
 		}
 	})
 	s := server.NewMCPServer("computer-mcp", version.Number,
@@ -62,7 +66,7 @@ func newServer(access func(context.Context) apitype.Access, call CallFunc, encod
 	}
 	var all []server.ServerTool
 	for _, t := range tools.All() {
-		all = append(all, server.ServerTool{Tool: Describe(t), Handler: handle})
+		all = append(all, server.ServerTool{Tool: mcp.Tool{Name: t.Name}, Handler: handle})
 	}
 	s.AddTools(all...)
 	s.AddPrompts(prompts()...)
@@ -70,8 +74,8 @@ func newServer(access func(context.Context) apitype.Access, call CallFunc, encod
 }
 
 // HTTP serves streamable HTTP, to a caller who has been authenticated. It keeps no sessions: the grant is the holder.
-func HTTP(access func(context.Context) apitype.Access, call CallFunc) http.Handler {
-	s := newServer(access, call, func(_ context.Context, image []byte) string { return base64.StdEncoding.EncodeToString(image) })
+func HTTP(offer func(context.Context) tools.Offer, call CallFunc) http.Handler {
+	s := newServer(offer, call, func(_ context.Context, image []byte) string { return base64.StdEncoding.EncodeToString(image) })
 	return server.NewStreamableHTTPServer(s, server.WithStateLess(true), server.WithDisableStreaming(true),
 		server.WithMaxRequestBodyBytes(limits.MessageBytes), server.WithDisableLocalhostProtection(true))
 }

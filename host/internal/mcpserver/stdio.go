@@ -24,11 +24,11 @@ const closingGrace = 2 * time.Second
 
 // Stdio serves one client until it closes in. It has a loop of its own, not the library's, for two reasons:
 // calls that act must start in the order of their arrival, and an image must be encoded only once.
-func Stdio(ctx context.Context, in io.Reader, out io.Writer, access apitype.Access, call CallFunc) error {
+func Stdio(ctx context.Context, in io.Reader, out io.Writer, offer tools.Offer, call CallFunc) error {
 	// A slot stands for an image in a reply until the reply is written. No guest can guess it.
 	slot := rand.Text()
 	s := newServer(
-		func(context.Context) apitype.Access { return access },
+		func(context.Context) tools.Offer { return offer },
 		func(ctx context.Context, tool string, arguments []byte) apitype.ToolResult {
 			ctx, cancel := context.WithTimeout(ctx, limits.Call)
 			defer cancel()

@@ -70,6 +70,9 @@ func toolsPage(_ *testing.T, p *page) {
 		"`{\"error\": CODE, \"message\": …, \"hint\": …}`. [Connecting agents](../connecting.md) explains the codes and the lease.\n")
 	for _, t := range tools.All() {
 		needs := "Needs " + string(t.Access) + " access"
+		if t.Fleet {
+			needs += " to a fleet"
+		}
 		if t.Effect >= tools.Runs {
 			needs += ", the lease and consent"
 		}

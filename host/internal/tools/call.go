@@ -11,6 +11,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/consent"
 	"github.com/computer-mcp/computer-mcp/host/internal/event"
+	"github.com/computer-mcp/computer-mcp/host/internal/fleet"
 	"github.com/computer-mcp/computer-mcp/host/internal/grant"
 	"github.com/computer-mcp/computer-mcp/host/internal/hold"
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
@@ -29,6 +30,7 @@ type Services struct {
 	Holds     *hold.Set
 	Computers *computer.Registry
 	Grants    *grant.Registry
+	Fleets    *fleet.Fleets
 	Leases    *lease.Table
 	Networks  *network.Networks
 	Audit     *audit.Log
@@ -67,6 +69,11 @@ func (c Caller) Access() apitype.Access {
 		return apitype.Work
 	}
 	return c.Grant.Access
+}
+
+// Offer says which tools the caller has.
+func (c Caller) Offer() Offer {
+	return Offer{Access: c.Access(), Fleet: c.Grant == nil || c.Grant.Fleet() != nil}
 }
 
 // Call is what a running tool is given, once the gate has let it through.

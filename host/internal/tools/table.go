@@ -24,12 +24,19 @@ var All = sync.OnceValue(func() []*Tool {
 		workflowList(), workflowGet(), workflowAnalyze(), workflowPropose(), workflowRun(),
 		controlRelease(),
 		computerSelfCheck(),
+		listInstances(), activeInstance(), scopeInstances(), startInstance(), stopInstance(), restartInstance(),
 	}
 })
 
-// For returns the tools that a kind of access may call.
-func For(access apitype.Access) []*Tool {
-	return slices.DeleteFunc(slices.Clone(All()), func(t *Tool) bool { return !access.Allows(t.Access) })
+// Offer is what decides which tools a client is shown.
+type Offer struct {
+	Access apitype.Access
+	Fleet  bool
+}
+
+// Tools returns the tools on offer.
+func (o Offer) Tools() []*Tool {
+	return slices.DeleteFunc(slices.Clone(All()), func(t *Tool) bool { return !o.Access.Allows(t.Access) || t.Fleet && !o.Fleet })
 }
 
 // Find returns the tool with this name.

@@ -32,6 +32,10 @@ type Spec struct {
 	Access      apitype.Access
 	// Effect is the most that a call can do. Arguments with an Effect method may say less for one call.
 	Effect Effect
+	// Fleet is set for a tool that only fleet connections and the owner have.
+	Fleet bool
+	// WholeFleet is set if it is about no one computer.
+	WholeFleet bool
 	// Blind is set if the tool learns nothing from the guest, and so may be used while the owner demonstrates.
 	Blind bool
 	// Idempotent is set if repeating a call that is not a look changes nothing more.
@@ -50,6 +54,8 @@ type Tool struct {
 // Invocation is a tool with checked arguments, ready for the gate.
 type Invocation struct {
 	Effect Effect
+	// Unplaced is set if the call is about no one computer. Arguments with a method of that name may say so for one call.
+	Unplaced bool
 	// Detail is what the audit log may hold of the arguments.
 	Detail []byte
 	Run    func(context.Context, *Call) (Result, error)
@@ -65,10 +71,13 @@ func define[Args any](spec Spec, run func(context.Context, *Call, Args) (Result,
 		if err != nil {
 			return Invocation{}, err
 		}
-		in := Invocation{Effect: spec.Effect, Detail: describe().Summary(values)}
+		in := Invocation{Effect: spec.Effect, Unplaced: spec.WholeFleet, Detail: describe().Summary(values)}
 		in.Run = func(ctx context.Context, c *Call) (Result, error) { return run(ctx, c, args) }
 		if a, ok := any(args).(interface{ Effect() Effect }); ok {
 			in.Effect = a.Effect()
+		}
+		if a, ok := any(args).(interface{ Unplaced() bool }); ok {
+			in.Unplaced = a.Unplaced()
 		}
 		if a, ok := any(args).(interface{ Check() error }); ok {
 			err = a.Check()

@@ -9,9 +9,11 @@ CREATE TABLE computers (
     placement    TEXT NOT NULL
 ) STRICT;
 
+-- A connection has either one computer or a fleet's scope.
 CREATE TABLE connections (
     id          TEXT PRIMARY KEY,
-    computer_id TEXT NOT NULL REFERENCES computers ON DELETE CASCADE,
+    computer_id TEXT REFERENCES computers ON DELETE CASCADE,
+    fleet       TEXT,
     label       TEXT NOT NULL,
     access      TEXT NOT NULL,
     token_hash  BLOB NOT NULL,
