@@ -35,6 +35,10 @@ type Opener struct {
 	Native    *a11y.Client
 	Logs      logs.Dir
 	Workspace string
+	// Vet, if set, gives the command line to run for what was asked, or refuses it.
+	Vet func(command string, args []string) ([]string, error)
+	// OwnersBrowser sends URLs through Vet too, and not to Browser.
+	OwnersBrowser bool
 	// Observe, if set, is told of each request before it is carried out, and then whether a window opened.
 	Observe func(ctx context.Context, request wire.OpenRequest) (done func(opened bool))
 }
@@ -52,14 +56,25 @@ func (o *Opener) Serve(mux *link.Mux) {
 
 // Open starts a program or shows a URL, and waits for its window.
 func (o *Opener) Open(ctx context.Context, request wire.OpenRequest) (wire.Opening, error) {
+	end, err := o.Desktop.Admit(string(wire.OpenApplication))
+	if err != nil {
+		return wire.Opening{}, err
+	}
+	defer end()
 	command := strings.TrimSpace(request.Command)
 	switch {
 	case command == "" || strings.ContainsRune(command+strings.Join(request.Args, ""), 0):
 		return wire.Opening{}, fault.New(fault.InvalidArgument, "the command is empty or holds a NUL character").Try("Name a program, such as mousepad, or a URL.")
 	case isURL.MatchString(command) && len(request.Args) > 0:
 		return wire.Opening{}, fault.New(fault.InvalidArgument, "a URL takes no args").Try("Open one URL a call.")
-	case isURL.MatchString(command):
+	case isURL.MatchString(command) && !o.OwnersBrowser:
 		return o.openURL(ctx, command)
+	case o.Vet != nil:
+		argv, err := o.Vet(command, request.Args)
+		if err != nil {
+			return wire.Opening{}, err
+		}
+		return o.openProgram(ctx, argv[0], argv[1:])
 	}
 	return o.openProgram(ctx, command, request.Args)
 }

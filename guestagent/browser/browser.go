@@ -31,6 +31,8 @@ type Config struct {
 	Writer    element.Writer
 	// Log receives console errors and failed requests.
 	Log io.Writer
+	// Refusal, if set, is why Chromium is never started.
+	Refusal error
 }
 
 // Browser is the owner of the computer's Chromium. It is safe for concurrent use; actions run one at a time.
@@ -81,6 +83,9 @@ func (b *Browser) running() *instance {
 
 // ensure returns the live instance, and whether it had to be started.
 func (b *Browser) ensure(ctx context.Context) (in *instance, started bool, err error) {
+	if b.config.Refusal != nil {
+		return nil, false, b.config.Refusal
+	}
 	b.starting.Lock()
 	defer b.starting.Unlock()
 	if b.closed {

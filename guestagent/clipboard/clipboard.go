@@ -52,6 +52,9 @@ func Open(x *x11.Conn) (*Clipboard, error) {
 	return c, nil
 }
 
+// Window is the hidden window, to which the process can send itself events.
+func (c *Clipboard) Window() xproto.Window { return c.window }
+
 func errTooLarge() error {
 	return fault.New(fault.TooLarge, "the clipboard's text is over the limit of %d bytes", limits.ClipboardBytes).Try("Use a file for it.")
 }
@@ -71,9 +74,7 @@ func (c *Clipboard) answer(request xproto.SelectionRequestEvent, text string) {
 	targets := []uint32{
 		uint32(c.x.Atom("TARGETS")), uint32(utf8), uint32(c.x.Atom("text/plain;charset=utf-8")), uint32(c.x.Atom("TEXT")), xproto.AtomString,
 	}
-	reply := xproto.SelectionNotifyEvent{
-		Time: request.Time, Requestor: request.Requestor, Selection: request.Selection, Target: request.Target, Property: request.Property,
-	}
+	property := request.Property
 	switch request.Target {
 	case c.x.Atom("TARGETS"):
 		c.x.SetWords(request.Requestor, request.Property, xproto.AtomAtom, targets...)
@@ -86,10 +87,10 @@ func (c *Clipboard) answer(request xproto.SelectionRequestEvent, text string) {
 		if slices.Contains(targets, uint32(request.Target)) {
 			c.store(request, request.Target, text)
 		} else {
-			reply.Property = xproto.AtomNone
+			property = xproto.AtomNone
 		}
 	}
-	xproto.SendEvent(c.x.Conn, false, request.Requestor, xproto.EventMaskNoEvent, string(reply.Bytes()))
+	c.notify(request, property)
 }
 
 // store builds the requestor's property piece by piece. A property can be far larger than a request.

@@ -48,6 +48,11 @@ func (d *Desktop) Act(ctx context.Context, step wire.Step) (wire.Outcome, error)
 		case <-ctx.Done():
 			return wire.Outcome{}, ctx.Err()
 		}
+		end, err := d.Admit(p.Action.Action)
+		if err != nil {
+			return wire.Outcome{}, err
+		}
+		defer end()
 	}
 	watch, err := d.Settler.Begin()
 	if err != nil {
@@ -111,6 +116,9 @@ func (d *Desktop) send(ctx context.Context, p plan, effect *wire.Effect) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if err := d.checkGuard(p); err != nil {
+		return err
+	}
 	switch p.Action.Action {
 	case wire.ActionType:
 		return d.typeText(ctx, p, effect)
@@ -154,6 +162,9 @@ func (d *Desktop) point(ctx context.Context, p plan) error {
 }
 
 func (d *Desktop) pressKeys(ctx context.Context, p plan) error {
+	if d.Guard != nil && len(p.chords) > 1 {
+		return d.pressGuarded(ctx, p)
+	}
 	for range cmp.Or(p.Steps, 1) {
 		for _, chord := range p.chords {
 			release, err := d.Input.Hold(ctx, slices.Concat(p.modifiers, chord))

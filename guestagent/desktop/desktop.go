@@ -38,6 +38,9 @@ type Desktop struct {
 	// Stepwise says whether observers need to see the click, each line and each Tab of a type action on its own.
 	Stepwise func() bool
 
+	// Guard is set on the owner's own desktop.
+	Guard Guard
+
 	// turn is held by the action that is sending input.
 	turn chan struct{}
 	// seen is the frame that was last returned as an image.
@@ -76,7 +79,7 @@ func (d *Desktop) Serve(mux *link.Mux) {
 	wire.Describe.Handle(mux, d.describe)
 	wire.Act.Handle(mux, d.Act)
 	wire.CheckActions.Handle(mux, d.checkAll)
-	wire.ReleaseInput.Handle(mux, func(context.Context, link.None) (link.None, error) { return link.None{}, d.Release() })
+	wire.ReleaseInput.Handle(mux, func(context.Context, link.None) (link.None, error) { return link.None{}, d.endTurn() })
 }
 
 // Release lets go of every key and button that is held.

@@ -66,9 +66,9 @@ type workspace struct {
 	dir  string
 }
 
-// within makes an absolute path relative to the workspace, under either of its names.
+// within makes an absolute path relative to the workspace, under any of its names.
 func (w *workspace) within(path string) (string, bool) {
-	for _, dir := range []string{w.dir, w.root.Name()} {
+	for _, dir := range []string{w.dir, w.root.Name(), wire.Workspace} {
 		if rest, ok := strings.CutPrefix(path+"/", dir+"/"); ok {
 			return rest, true
 		}

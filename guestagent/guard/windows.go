@@ -113,7 +113,9 @@ func (ws *windows) focused() (found []identity) {
 	return found
 }
 
-func (ws *windows) managed(id xproto.Window) bool { return len(ws.x.Property(id, "WM_STATE").Bytes()) > 0 }
+func (ws *windows) managed(id xproto.Window) bool {
+	return len(ws.x.Property(id, "WM_STATE").Bytes()) > 0
+}
 
 // at returns the window at a point, counting its frame.
 func (ws *windows) at(p wire.Point) []identity {

@@ -35,6 +35,8 @@ const (
 type Device struct {
 	// Moved, if set before first use, is called after each move of the pointer.
 	Moved func()
+	// MayType, if set before first use, is asked before each key that is typed or held, other than modifiers.
+	MayType func() error
 
 	x     *x11.Conn
 	locks locks
@@ -42,6 +44,8 @@ type Device struct {
 
 	mu   sync.Mutex
 	held map[control]bool
+	// placed is where Move put the pointer, until it is found elsewhere.
+	placed *wire.Point
 }
 
 // control is a key or a button: the event that presses it, and its number.
@@ -106,7 +110,10 @@ func (d *Device) Pointer() (wire.Point, error) {
 
 // Move puts the pointer at a point.
 func (d *Device) Move(to wire.Point) {
+	d.mu.Lock()
+	d.placed = &to
 	xtest.FakeInput(d.x.Conn, xproto.MotionNotify, 0, 0, d.x.Root, int16(to.X), int16(to.Y), 0)
+	d.mu.Unlock()
 	if d.Moved != nil {
 		d.Moved()
 	}

@@ -87,6 +87,9 @@ func (d *Device) Type(ctx context.Context, text []rune) (typed int, err error) {
 		if ctx.Err() != nil {
 			return typed, ctx.Err()
 		}
+		if err := d.mayType(); err != nil {
+			return typed, err
+		}
 		key, _ := m.find(syms[typed])
 		if key.shifted {
 			d.setKey(shift, true)
@@ -131,6 +134,11 @@ func (d *Device) Hold(ctx context.Context, chord Chord) (release func(), err err
 	}
 	if n < len(chord) {
 		return nil, fault.New(fault.InvalidArgument, "the chord has more unusual keys than can be held at once").Try("Press fewer keys together.")
+	}
+	if !chord.onlyModifiers() {
+		if err := d.mayType(); err != nil {
+			return nil, err
+		}
 	}
 	restore := func() {}
 	if !slices.Contains(chord, keyCapsLock) {

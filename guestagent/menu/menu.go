@@ -62,6 +62,9 @@ func entries() (all []entry) {
 			}
 		}
 	}
+	// A program's name means its plainest entry, not the one that opens its preferences.
+	length := func(e entry) int { return len(slices.DeleteFunc(e.words(), field.MatchString)) }
+	slices.SortStableFunc(all, func(a, b entry) int { return length(a) - length(b) })
 	return all
 }
 

@@ -52,6 +52,11 @@ type repair func(context.Context) (string, error)
 func (c *Checker) Serve(mux *link.Mux) { wire.SelfCheck.Handle(mux, c.run) }
 
 func (c *Checker) run(ctx context.Context, _ link.None) ([]wire.PartCheck, error) {
+	end, err := c.Desktop.Admit(string(wire.SelfCheck))
+	if err != nil {
+		return nil, err
+	}
+	defer end()
 	ctx, cancel := context.WithTimeout(ctx, limits.SelfCheck)
 	defer cancel()
 	// First, while nothing else here is drawing. It has no repair: a new X server would close every window.
@@ -65,7 +70,10 @@ func (c *Checker) run(ctx context.Context, _ link.None) ([]wire.PartCheck, error
 		{"windows", limits.SelfCheckPart, c.tryWindowManager, []repair{restart("restarted the window manager", "openbox")}},
 		{"accessibility", limits.SelfCheckPart, c.tryAccessibility, []repair{resume("dbus-daemon", "at-spi-bus-launcher"), c.restartRegistry, c.restartAccessibilityBus}},
 		{"ocr", limits.SelfCheckPart, c.tryOCR, []repair{c.restartOCR}},
-		{"browser", browserPatience, c.tryBrowser, []repair{c.restartBrowser}},
+	}
+	// On the owner's own desktop nothing is started that was not asked for.
+	if c.Desktop.Guard == nil || c.Browser.PID() != 0 {
+		parts = append(parts, part{"browser", browserPatience, c.tryBrowser, []repair{c.restartBrowser}})
 	}
 	results = append(results, make([]wire.PartCheck, len(parts))...)
 	var checks sync.WaitGroup

@@ -29,16 +29,21 @@ func New(workspace string, channels logs.Dir) *Shell {
 	return &Shell{workspace: workspace, logs: channels}
 }
 
-// Handle makes mux answer the methods of commands, logs and terminals.
+// Handle makes mux answer the methods of commands, terminals and tail_logs.
 func (s *Shell) Handle(mux *link.Mux) {
 	HandleExec(mux, s.workspace)
 	wire.Run.Handle(mux, s.run)
 	wire.LogsTail.Handle(mux, s.tail)
-	wire.LogsFollow.Handle(mux, s.follow)
-	wire.LogsList.Handle(mux, s.channels)
+	s.HandleLogs(mux)
 	wire.TerminalAttach.Handle(mux, s.attach)
 	wire.TerminalList.Handle(mux, s.listTerminals)
 	wire.TerminalClose.Handle(mux, s.closeTerminal)
+}
+
+// HandleLogs makes mux answer only the owner's reading of logs.
+func (s *Shell) HandleLogs(mux *link.Mux) {
+	wire.LogsFollow.Handle(mux, s.follow)
+	wire.LogsList.Handle(mux, s.channels)
 }
 
 func (s *Shell) startJob(request wire.RunRequest) (*job, error) {

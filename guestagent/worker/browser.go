@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -19,20 +18,20 @@ import (
 // newWriter returns the outline writer, with the one table of refs.
 func (w *worker) newWriter() element.Writer {
 	return element.Writer{
-		Refs:    element.NewRefs(filepath.Join(os.Getenv("HOME"), ".local/state/computer/refs")),
+		Refs:    element.NewRefs(filepath.Join(w.home, ".local/state/computer/refs")),
 		ToImage: func(p wire.Point) wire.Point { return w.desktop.Screen.View.ToShot(p) },
 	}
 }
 
 // wireBrowser serves the browser's methods, and lets the desktop's settling and typing know of pages.
 func (w *worker) wireBrowser(ctx context.Context, writer element.Writer) (*browser.Browser, error) {
-	log, err := logs.Default.Open(logs.Browser)
+	log, err := w.logs.Open(logs.Browser)
 	if err != nil {
 		return nil, err
 	}
 	b := browser.New(browser.Config{
-		Options:   chromium.Options{Profile: filepath.Join(os.Getenv("HOME"), ".config/chromium"), Downloads: wire.Downloads},
-		Workspace: wire.Workspace, Writer: writer, Log: log,
+		Options:   chromium.Options{Profile: filepath.Join(w.home, ".config/chromium"), Downloads: filepath.Join(w.workspace, filepath.Base(wire.Downloads))},
+		Workspace: w.workspace, Writer: writer, Log: log, Refusal: w.off(wire.BrowserTools),
 	})
 	w.atExit(ctx, func() {
 		b.Close()
@@ -62,5 +61,8 @@ func (w *worker) wireBrowser(ctx context.Context, writer element.Writer) (*brows
 		}
 		return nil
 	})
+	if w.display != nil {
+		return b, nil // The owner's programs open the owner's browser.
+	}
 	return b, launch.Serve(ctx, b.Open)
 }

@@ -1,12 +1,14 @@
 package worker
 
 import (
+	"cmp"
 	"context"
+	"os"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/application"
 	"github.com/computer-mcp/computer-mcp/guestagent/browser"
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
-	"github.com/computer-mcp/computer-mcp/guestagent/logs"
+	"github.com/computer-mcp/computer-mcp/guestagent/menu"
 	"github.com/computer-mcp/computer-mcp/guestagent/reader"
 	"github.com/computer-mcp/computer-mcp/guestagent/selfcheck"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -17,6 +19,11 @@ func (w *worker) wireReading(ctx context.Context, b *browser.Browser, writer ele
 	r := reader.New(w.desktop, b, writer)
 	r.Serve(w.mux)
 	w.atExit(ctx, r.OCR.Reset)
-	(&application.Opener{Desktop: w.desktop, Browser: b, Native: r.Native, Logs: logs.Default, Workspace: wire.Workspace}).Serve(w.mux)
+	opener := &application.Opener{Desktop: w.desktop, Browser: b, Native: r.Native, Logs: w.logs, Workspace: w.workspace}
+	if w.display != nil {
+		// What the owner saves from an application must not land in a folder that goes with the computer.
+		opener.Workspace, opener.Vet, opener.OwnersBrowser = cmp.Or(os.Getenv("HOME"), "/"), menu.Command, w.off(wire.BrowserTools) != nil
+	}
+	opener.Serve(w.mux)
 	(&selfcheck.Checker{Desktop: w.desktop, Native: r.Native, OCR: r.OCR, Browser: b}).Serve(w.mux)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/files"
-	"github.com/computer-mcp/computer-mcp/guestagent/logs"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
@@ -14,8 +13,16 @@ import (
 func (w *worker) wire(ctx context.Context) error {
 	wire.Hello.Handle(w.mux, w.hello)
 	w.desktop.Serve(w.mux)
-	shell.New(wire.Workspace, logs.Default).Handle(w.mux)
-	files.Handle(w.mux, wire.Workspace)
+	sh := shell.New(w.workspace, w.logs)
+	if sh.HandleLogs(w.mux); w.off(wire.TerminalTools) == nil {
+		sh.Handle(w.mux)
+	}
+	if w.display != nil {
+		w.atExit(ctx, sh.StopJobs)
+	}
+	if w.off(wire.FileTools) == nil {
+		files.Handle(w.mux, w.workspace)
+	}
 	writer := w.newWriter()
 	b, err := w.wireBrowser(ctx, writer)
 	if err != nil {

@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"log"
 	"net"
+	"os"
 	"sync"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/desktop"
+	"github.com/computer-mcp/computer-mcp/guestagent/logs"
 	"github.com/computer-mcp/computer-mcp/guestagent/x11"
 	"github.com/computer-mcp/computer-mcp/shared/link"
+	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
 var errDisplayEnded = errors.New("the X server has ended")
@@ -31,7 +34,7 @@ func Run(ctx context.Context, listener net.Listener, extras ...Extra) error {
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	w := &worker{mux: link.NewMux(), desktop: d}
+	w := &worker{mux: link.NewMux(), desktop: d, home: os.Getenv("HOME"), workspace: wire.Workspace, logs: logs.Default}
 	if err := w.wire(ctx); err != nil {
 		return err
 	}
@@ -60,6 +63,11 @@ func Run(ctx context.Context, listener net.Listener, extras ...Extra) error {
 type worker struct {
 	mux     *link.Mux
 	desktop *desktop.Desktop
+	// home is where the worker keeps its own state.
+	home, workspace string
+	logs            logs.Dir
+	// display is set on the owner's own desktop.
+	display *wire.DisplaySettings
 	// running is what Run waits for before it returns.
 	running sync.WaitGroup
 }

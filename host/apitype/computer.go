@@ -20,7 +20,7 @@ const (
 
 // Config is what the owner chose for a computer.
 type Config struct {
-	Network     string        `json:"network" enum:"offline,internet,lan"`
+	Network     string        `json:"network" enum:"offline,internet,lan,host"`
 	AllowHosts  []string      `json:"allowHosts"`
 	HostPorts   []uint16      `json:"hostPorts"`
 	CACerts     []Certificate `json:"caCerts"`
@@ -32,6 +32,7 @@ type Config struct {
 	Image       string        `json:"image,omitempty"`
 	CPUs        float64       `json:"cpus"`
 	MemoryBytes int64         `json:"memoryBytes"`
+	Display     *wire.Display `json:"display,omitempty" doc:"Set if the computer is the owner's own desktop"`
 }
 
 // Change names parts of a Config in the forms that people type. What it leaves out stays as it is.
@@ -52,7 +53,14 @@ type Change struct {
 	Image           *string  `json:"image,omitempty" doc:"An image to use in place of the built one"`
 	CPUs            *float64 `json:"cpus,omitempty"`
 	Memory          *string  `json:"memory,omitempty" example:"4g"`
-	Runtime         string   `json:"runtime,omitempty"`
+	Runtime         string   `json:"runtime,omitempty" doc:"container, or display for the owner's own desktop; fixed when a computer is created"`
+	Display         *string  `json:"display,omitempty" example:":0"`
+	Tools           []string `json:"tools,omitempty" doc:"Groups to turn on for the owner's own desktop: terminal, files, browser"`
+	RemoveTools     []string `json:"removeTools,omitempty"`
+	Guard           []string `json:"guard,omitempty" doc:"Windows there that get no keys or clicks: a class, a program or title:TEXT"`
+	Unguard         []string `json:"unguard,omitempty"`
+	Block           []string `json:"block,omitempty" doc:"Windows there that stop all input while they have the keyboard"`
+	Unblock         []string `json:"unblock,omitempty"`
 	Context         string   `json:"context,omitempty" doc:"The Docker context, which is fixed when a computer is created"`
 }
 

@@ -11,6 +11,8 @@ const (
 	Offline  = "offline"
 	Internet = "internet"
 	LAN      = "lan"
+	// HostNetwork is that of the owner's own desktop, which no policy filters.
+	HostNetwork = "host"
 )
 
 // Certificate is one that a computer trusts besides the public authorities.

@@ -19,6 +19,9 @@ import (
 
 // Mux holds the methods that the answering end serves. Fill it before serving.
 type Mux struct {
+	// Unserved, if set, may say why a method has no handler.
+	Unserved func(method string) error
+
 	handlers map[string]func(context.Context, *Stream) error
 }
 
@@ -83,6 +86,11 @@ func (m *Mux) answer(ctx context.Context, conn net.Conn) {
 
 func (m *Mux) run(ctx context.Context, method string, s *Stream) (err error) {
 	handler, ok := m.handlers[method]
+	if !ok && m.Unserved != nil {
+		if err := m.Unserved(method); err != nil {
+			return err
+		}
+	}
 	if !ok {
 		return fault.New(fault.Unavailable, "the other end of the link has no method %q", method).
 			Try("Run `computer-mcp restart`, which brings the computer's agent up to date.")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/guestagent/attach"
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/launch"
+	"github.com/computer-mcp/computer-mcp/guestagent/keeper"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/guestagent/supervisor"
 	"github.com/computer-mcp/computer-mcp/guestagent/tunnel"
@@ -42,6 +43,14 @@ func run(args []string) error {
 	if role == wire.RoleAttach {
 		return attach.Relay(supervisor.Socket)
 	}
+	if role == keeper.Role {
+		// It answers an agent that may have died, and its work begins just then.
+		signal.Ignore(syscall.SIGPIPE)
+		return keeper.Run(os.Stdin, os.Stdout)
+	}
+	if role == wire.RoleProbe {
+		return worker.Probe()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	defer stop()
 	switch role {
@@ -57,6 +66,8 @@ func run(args []string) error {
 			return err
 		}
 		return worker.Run(ctx, listener, worker.Network(errands, supervisor.Proxied()))
+	case wire.RoleDisplay:
+		return worker.RunOnDisplay(ctx)
 	case wire.RoleAdmin:
 		supervisor.BecomeAdmin()
 		mux := link.NewMux()

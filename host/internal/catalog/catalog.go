@@ -76,6 +76,9 @@ func (d Dir) Connections(computerID string) string { return d.Path("connections"
 // Media is the folder for one computer's saved screenshots and recordings, which goes when the computer does.
 func (d Dir) Media(computerID string) string { return d.Path("media", computerID) }
 
+// Display is the agent's own folder for a computer that is the owner's desktop, which goes when the computer does.
+func (d Dir) Display(computerID string) string { return d.Path("displays", computerID) }
+
 // Socket is where the daemon listens.
 func (d Dir) Socket() string { return filepath.Join(d.SocketDir(), "daemon.sock") }
 

@@ -12,19 +12,31 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/runtime"
 	"github.com/computer-mcp/computer-mcp/host/internal/runtime/container"
+	"github.com/computer-mcp/computer-mcp/host/internal/runtime/display"
 	"github.com/computer-mcp/computer-mcp/host/internal/version"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
 	command := &cobra.Command{Use: "doctor", Short: "Check that this machine can run computers; changes nothing", Args: cobra.NoArgs}
 	contextName := command.Flags().String("context", "", "the Docker `context` to check")
+	kind := command.Flags().String("runtime", "container", "the `kind` of computer to check for: container or display")
+	var screen *string
+	command.Flags().Func("display", "the X11 `display` to check, in place of an engine", func(text string) error { screen = &text; return nil })
 	command.RunE = a.local(func(ctx context.Context, _ []string) error {
 		report := struct {
 			Result  string          `json:"result"`
 			Version string          `json:"version"`
 			Checks  []runtime.Check `json:"checks"`
 		}{Result: runtime.OK, Version: version.Number}
-		report.Checks = append(container.Doctor(ctx, *contextName, runtime.Caller{Env: client.Shell().Env}), checkCatalog())
+		switch caller := (runtime.Caller{Env: client.Shell().Env}); {
+		case *kind == runtime.Display || screen != nil:
+			report.Checks = display.Doctor(ctx, screen, caller)
+		case *kind == "container":
+			report.Checks = container.Doctor(ctx, *contextName, caller)
+		default:
+			return usageError{errors.New("--runtime is container or display")}
+		}
+		report.Checks = append(report.Checks, checkCatalog())
 		for _, c := range report.Checks {
 			if c.Result != runtime.OK && report.Result != runtime.Blocked {
 				report.Result = c.Result

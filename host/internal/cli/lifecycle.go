@@ -59,7 +59,11 @@ func (a *app) deleteCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := confirm(fmt.Sprintf("deleting %s removes all its files and connections for good", doomed.Name)); err != nil {
+			warning := "deleting %s removes all its files and connections for good"
+			if doomed.Display != nil {
+				warning = "deleting %s removes its connections and its folder in the catalog for good, and nothing else of your desktop"
+			}
+			if err := confirm(fmt.Sprintf(warning, doomed.Name)); err != nil {
 				return err
 			}
 			m = c.Computer(doomed.ComputerID)

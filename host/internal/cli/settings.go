@@ -39,7 +39,8 @@ func settingFlags(flags *pflag.FlagSet) *apitype.Change {
 	})
 	optional(&change.Memory, "memory", "the most memory that it may use, as a `size` (at first 4g)")
 	flags.StringVar(&change.Context, "context", "", "the Docker `context`; without it DOCKER_HOST, the default engine, or on Linux Podman")
-	flags.StringVar(&change.Runtime, "runtime", "", "the `kind` of computer: container")
+	flags.StringVar(&change.Runtime, "runtime", "", "the `kind` of computer: container (at first), or display for your own X11 desktop")
+	displayFlags(flags, change)
 	return change
 }
 
@@ -68,6 +69,7 @@ func (a *app) configureCommand() *cobra.Command {
 			"A change of image keeps /workspace and the home folder, loses other changes, and so asks first."}
 	change := settingFlags(command.Flags())
 	command.Flags().StringArrayVar(&change.RemoveApt, "remove-apt", nil, "drop an added `package`; may be repeated")
+	command.Flags().StringArrayVar(&change.RemoveTools, "remove-tools", nil, "turn a `group` of tools off again")
 	removeNetworkFlags(command.Flags(), change)
 	yes := command.Flags().BoolP("yes", "y", false, "agree to a change of image, or update an older one")
 	command.RunE = a.withComputer(func(ctx context.Context, m *client.Computer, _ []string) error {

@@ -29,10 +29,14 @@ func (a *app) printComputer(c apitype.Computer, err error) error {
 		row(w, "  Console", c.ConsoleURL+" (sign in with `computer-mcp open`)")
 		row(w, "  computerId", c.ComputerID)
 		row(w, "  workspaceId", c.WorkspaceID)
-		row(w, "  Engine", c.Engine)
-		row(w, "  Desktop", fmt.Sprintf("%dx%d, %s, %s", c.Screen.Width, c.Screen.Height, c.Timezone, c.Locale))
-		networkRows(w, c.Config)
-		row(w, "  Limits", fmt.Sprintf("%g CPUs, %s", c.CPUs, units.BytesSize(float64(c.MemoryBytes))))
+		if c.Display != nil {
+			displayRows(w, c)
+		} else {
+			row(w, "  Engine", c.Engine)
+			row(w, "  Desktop", fmt.Sprintf("%dx%d, %s, %s", c.Screen.Width, c.Screen.Height, c.Timezone, c.Locale))
+			networkRows(w, c.Config)
+			row(w, "  Limits", fmt.Sprintf("%g CPUs, %s", c.CPUs, units.BytesSize(float64(c.MemoryBytes))))
+		}
 		if c.Image != "" {
 			row(w, "  Image", c.Image)
 		}
@@ -69,7 +73,7 @@ func (a *app) listCommand() *cobra.Command {
 					if m.Default {
 						mark = "* "
 					}
-					row(w, mark+m.Name, m.State, fmt.Sprintf("%dx%d", m.Screen.Width, m.Screen.Height), networkWord(m.Config), m.Engine, m.Lease.Holder)
+					row(w, mark+m.Name, m.State, screenWord(m), networkWord(m.Config), m.Engine, m.Lease.Holder)
 				}
 			})
 		})}

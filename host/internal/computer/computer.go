@@ -114,6 +114,7 @@ func (c *Computer) spec(config apitype.Config, place placement) runtime.Spec {
 		ID: c.ID, Name: c.Name, Image: config.Image, Base: place.Caller.Env[baseVariable], Packages: config.Apt,
 		Screen: config.Screen, Timezone: config.Timezone, Locale: config.Locale,
 		Resources: wire.Resources{CPUs: config.CPUs, MemoryBytes: config.MemoryBytes, Processes: limits.Processes},
+		Display:   config.Display, Env: place.Caller.Env,
 	}
 }
 

@@ -30,6 +30,12 @@ func defaultConfig() apitype.Config {
 
 // apply returns the config with the change made, or the first thing that is wrong with the change.
 func apply(c apitype.Config, change apitype.Change) (apitype.Config, error) {
+	if err := checkRuntime(c, change); err != nil {
+		return c, err
+	}
+	if c.Display != nil {
+		return applyDisplay(c, change)
+	}
 	for _, err := range []error{
 		applyNetwork(&c, change),
 		set(&c.Consent, change.Consent, parseConsent),
@@ -44,9 +50,6 @@ func apply(c apitype.Config, change apitype.Change) (apitype.Config, error) {
 		if err != nil {
 			return c, err
 		}
-	}
-	if change.Runtime != "" && change.Runtime != "container" {
-		return c, fault.New(fault.InvalidArgument, "this version has no runtime %q", change.Runtime).Try("Use --runtime container.")
 	}
 	return c, runtime.CheckPackages(c.Apt)
 }

@@ -2,6 +2,8 @@ package computer
 
 import (
 	"cmp"
+	"context"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -41,6 +43,19 @@ func newConfig(asked apitype.NewComputer) (apitype.Config, error) {
 		}
 	}
 	return apply(c, asked.Change)
+}
+
+// chooseEngine fails if the engine, or the display, cannot be used.
+func (c *Computer) chooseEngine(ctx context.Context, contextName string) (runtime.Engine, error) {
+	if c.config.Display == nil {
+		return c.registry.Choose(ctx, contextName, c.placement.Caller)
+	}
+	engine := runtime.Engine{Kind: runtime.Display}
+	driver, err := c.registry.driver(placement{Engine: engine})
+	if err != nil {
+		return engine, err
+	}
+	return engine, driver.Prepare(ctx, c.spec(c.config, c.placement), io.Discard)
 }
 
 // checkRuntime refuses the settings that belong to the other runtime.

@@ -115,7 +115,7 @@ func (r *Registry) Create(ctx context.Context, asked apitype.NewComputer) (_ *Co
 	}
 	c := r.blank()
 	c.ID, c.WorkspaceID, c.Name, c.CreatedAt = uuid.NewString(), uuid.NewString(), asked.Name, store.Now()
-	if c.config, err = apply(c.config, asked.Change); err != nil {
+	if c.config, err = newConfig(asked); err != nil {
 		return nil, err
 	}
 	c.placement.Caller = runtime.Caller{Env: asked.Env}
@@ -124,7 +124,7 @@ func (r *Registry) Create(ctx context.Context, asked apitype.NewComputer) (_ *Co
 		_, place := slices.MaxFunc(others, func(a, b *Computer) int { return a.CreatedAt.Compare(b.CreatedAt) }).settings()
 		c.placement.Caller = place.Caller
 	}
-	if c.placement.Engine, err = r.Choose(ctx, asked.Context, c.placement.Caller); err != nil {
+	if c.placement.Engine, err = c.chooseEngine(ctx, asked.Context); err != nil {
 		return nil, err
 	}
 	r.mu.Lock()

@@ -33,6 +33,8 @@ func (c *Computer) Describe() apitype.Computer {
 	switch {
 	case c.abort != nil:
 		d.State, d.Progress = apitype.Starting, c.progress
+	case linked && c.config.Display != nil:
+		d.State, d.Screen, d.Warnings = apitype.Running, c.greeting.Screen, append(d.Warnings, others...)
 	case linked:
 		d.State, d.Limits, d.Warnings = apitype.Running, new(c.greeting.Limits), append(warnings(c.greeting), others...)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/host/internal/api"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
+	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/gate"
 	"github.com/computer-mcp/computer-mcp/host/internal/live"
 	"github.com/computer-mcp/computer-mcp/host/internal/recording"
@@ -65,9 +66,10 @@ func Run(ctx context.Context, dir catalog.Dir, ready func()) error {
 	if err != nil {
 		return err
 	}
-	port := live.Share(console)
+	port, entrance := live.Share(console), &gate.Gate{Services: services}
+	services.Computers.Hooks = append(services.Computers.Hooks, computer.Hooks{Linked: entrance.WatchCorners})
 	routes := api.New(api.Options{
-		Gate: &gate.Gate{Services: services}, Desk: signin.New(db),
+		Gate: entrance, Desk: signin.New(db),
 		Viewers: live.NewHub(port), Recordings: &recording.Library{Dir: dir, Events: services.Events, Holds: services.Holds},
 		Port: console.Addr().(*net.TCPAddr).Port, Executable: executable, Shutdown: shutdown,
 	})

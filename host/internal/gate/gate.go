@@ -94,6 +94,9 @@ func admit(caller tools.Caller, c *computer.Computer, tool *tools.Tool, argument
 		return none, fault.New(fault.Forbidden, "%s needs work access, and this connection can only read", tool.Name).
 			Try("Ask the owner for one made with `computer-mcp connection create LABEL --access work`.")
 	}
+	if err := tool.Available(c); err != nil {
+		return none, err
+	}
 	if len(arguments) > limits.ToolArgumentBytes {
 		return none, fault.New(fault.TooLarge, "the arguments are %d bytes, over the limit of %d", len(arguments), limits.ToolArgumentBytes).Try("Send them in parts.")
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/audit"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/network/netstack"
@@ -96,6 +97,9 @@ func (n *network) apply(ctx context.Context, guest *link.Client) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limits.Connect)
 	defer cancel()
 	config := n.computer.Config()
+	if config.Network == apitype.HostNetwork {
+		return
+	}
 	p := policy.New(config)
 	connected := p.Routed() || len(p.HostPorts()) > 0
 	if connected && guest != nil && n.out.Load() == nil {

@@ -12,7 +12,7 @@ import (
 
 // Engine is where a computer runs. It is chosen at init, stored, and never changes by itself.
 type Engine struct {
-	Kind    string `json:"kind" doc:"embedded (the daemon's own Podman service) or docker (any Docker Engine API)"`
+	Kind    string `json:"kind" doc:"embedded (the daemon's own Podman service), docker (any Docker Engine API) or display"`
 	Context string `json:"context,omitempty" doc:"The Docker context that was named or in use"`
 	Host    string `json:"host,omitempty" doc:"The engine's address"`
 	CertDir string `json:"certDir,omitempty" doc:"The folder with the client's TLS files"`
@@ -37,6 +37,9 @@ type Spec struct {
 	Timezone  string
 	Locale    string
 	Resources wire.Resources
+	// Display is set for the owner's own desktop, and then Env is the Caller's.
+	Display *wire.Display
+	Env     map[string]string
 }
 
 // Applied is a driver's note of what it last gave a computer, so that a start does only what is new.

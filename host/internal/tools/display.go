@@ -26,7 +26,8 @@ func (t *Tool) Available(c *computer.Computer) error {
 
 // ownDesktop is what computer_info adds there.
 type ownDesktop struct {
-	Note  string   `json:"note"`
+	Note string `json:"note"`
+	// Tools are groups: the two that are always on, and those that the owner turned on.
 	Tools []string `json:"availableTools"`
 }
 
@@ -36,11 +37,7 @@ func (i *info) describeOwnDesktop(c *Call) {
 		return
 	}
 	i.OwnDesktop = &ownDesktop{Note: "This is the owner's real desktop, with their files and logins. Terminals, editors, agents' windows and the console take no input from you."}
-	for _, t := range For(c.Access()) {
-		if t.Available(c.Computer) == nil {
-			i.OwnDesktop.Tools = append(i.OwnDesktop.Tools, t.Name)
-		}
-	}
+	i.OwnDesktop.Tools = append([]string{"desktop", "applications"}, display.Tools...)
 	if i.Workspace = ""; len(display.Tools) > 0 {
 		i.Workspace = filepath.Join(c.Dir.Display(c.Computer.ID), wire.DisplayWorkspace)
 	}

@@ -16,7 +16,7 @@ type info struct {
 	Screen     scaledSize `json:"screen"`
 	RealScreen wire.Size  `json:"realScreen,omitzero"`
 	Monitors   []wire.Box `json:"monitors,omitempty"`
-	Workspace  string     `json:"workspace"`
+	Workspace  string     `json:"workspace,omitempty"`
 	Network    string     `json:"network"`
 	// AllowHosts and HostPorts are reached on any network, offline too.
 	AllowHosts []string      `json:"allowHosts,omitempty"`
@@ -26,6 +26,7 @@ type info struct {
 	Consent    consentInfo   `json:"consent"`
 	Windows    []wire.Window `json:"windows"`
 	Pointer    wire.Point    `json:"pointer"`
+	OwnDesktop *ownDesktop   `json:"ownersDesktop,omitempty"`
 }
 
 type scaledSize struct {
@@ -73,6 +74,7 @@ func computerInfo() *Tool {
 		if desktop.View.Screen != desktop.View.Shot {
 			i.RealScreen = desktop.View.Screen
 		}
+		i.describeOwnDesktop(c)
 		return Result{Value: i}, nil
 	})
 }

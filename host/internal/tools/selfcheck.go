@@ -33,6 +33,9 @@ func computerSelfCheck() *Tool {
 		gate := hostCheck("gate", "refused a malformed call, and would refuse a second client", tryGate(ctx, c))
 		audit := hostCheck("audit", "wrote a row and read it back", tryAudit(ctx, c, began))
 		checks, err := ask(ctx, c, wire.SelfCheck, link.None{})
+		if fault.Is(err, fault.Forbidden) { // A guard of the owner's own desktop, and no fault.
+			return Result{}, err
+		}
 		if err != nil {
 			checks = []wire.PartCheck{{Name: "agent", Status: wire.PartFailed, Detail: err.Error(), Fix: "The owner can run `computer-mcp restart`."}}
 		}

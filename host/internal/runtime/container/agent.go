@@ -30,6 +30,12 @@ func findAgent(arch string) (agentFile, error) {
 	return findAgentIn(filepath.Dir(self), arch)
 }
 
+// AgentPath returns the agent for an architecture.
+func AgentPath(arch string) (string, error) {
+	agent, err := findAgent(arch)
+	return agent.path, err
+}
+
 func findAgentIn(binDir, arch string) (agentFile, error) {
 	for _, dir := range []string{binDir, filepath.Join(binDir, "..", "libexec", "computer-mcp")} {
 		for _, name := range []string{agentName + "-linux-" + arch, agentName} {
