@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/logs"
+	"github.com/computer-mcp/computer-mcp/guestagent/volume"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
@@ -108,6 +109,9 @@ func prepareHome(s wire.Settings) error {
 		return err
 	}
 	defer home.Close()
+	if err := volume.Settle(home); err != nil {
+		return fmt.Errorf("finish an interrupted restore: %w", err)
+	}
 	info, err := home.Stat(".")
 	if err != nil {
 		return err

@@ -28,6 +28,7 @@ func Mux() *link.Mux {
 	wire.ReplaceVolume.Handle(mux, func(ctx context.Context, _ link.None) (wire.Usage, error) {
 		return intoTarget(func(target *os.Root) (wire.Usage, error) { return Replace(ctx, wire.SourceMount, target) })
 	})
+	wire.MeasureVolume.Handle(mux, func(ctx context.Context, _ link.None) (wire.Usage, error) { return Measure(ctx, wire.SourceMount) })
 	wire.SyncVolume.Handle(mux, func(_ context.Context, none link.None) (link.None, error) {
 		target, err := os.Open(wire.TargetMount)
 		if err != nil {

@@ -18,7 +18,7 @@ import (
 // newWriter returns the outline writer, with the one table of refs.
 func (w *worker) newWriter() element.Writer {
 	return element.Writer{
-		Refs:    element.NewRefs(filepath.Join(w.home, ".local/state/computer/refs")),
+		Refs:    element.NewRefs(filepath.Join(w.home, wire.RefCounter)),
 		ToImage: func(p wire.Point) wire.Point { return w.desktop.Screen.View.ToShot(p) },
 	}
 }

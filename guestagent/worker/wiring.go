@@ -2,8 +2,11 @@ package worker
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/files"
+	"github.com/computer-mcp/computer-mcp/guestagent/freeze"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
@@ -27,6 +30,9 @@ func (w *worker) wire(ctx context.Context) error {
 	b, err := w.wireBrowser(ctx, writer)
 	if err != nil {
 		return err
+	}
+	if w.display == nil {
+		freeze.Handle(w.mux, filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), "frozen"), b.Save)
 	}
 	w.wireReading(ctx, b, writer)
 	b.Clicked = w.wireLive().Cursor.Clicked

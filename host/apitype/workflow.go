@@ -40,6 +40,7 @@ type Workflow struct {
 	ID          string    `json:"id"`
 	ComputerID  string    `json:"computerId"`
 	WorkspaceID string    `json:"workspaceId"`
+	OriginID    string    `json:"originId,omitempty" doc:"Its first id, if it came with a fork or a backup"`
 	Revision    string    `json:"revision" doc:"New at every change of the plan"`
 	Status      string    `json:"status" enum:"recording,draft,ready"`
 	Reviewed    bool      `json:"reviewed" doc:"Whether the owner confirmed this very revision"`

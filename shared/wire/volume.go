@@ -24,6 +24,8 @@ const (
 	CopyVolume link.Method[link.None, Usage] = "volume.copy"
 	// ReplaceVolume gives the target the source's files in place of its own, wholly or not at all.
 	ReplaceVolume link.Method[link.None, Usage] = "volume.replace"
+	// MeasureVolume tells what the source holds.
+	MeasureVolume link.Method[link.None, Usage] = "volume.measure"
 	// SyncVolume returns once the target is on disk.
 	SyncVolume link.Method[link.None, link.None] = "volume.sync"
 	// PackVolume sends the Usage of the mount that it is given, and then its files as tar in zstd.

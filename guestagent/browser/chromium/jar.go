@@ -18,6 +18,8 @@ import (
 const (
 	saveDelay   = 400 * time.Millisecond
 	saveTimeout = time.Second
+	// storageDelay outlasts the second for which Chromium holds back a change of local storage. Nothing makes it write sooner.
+	storageDelay = 1300 * time.Millisecond
 )
 
 // Jar keeps a copy of the cookies in the profile. Chromium writes its own only every 30 seconds and drops
@@ -27,6 +29,7 @@ type Jar struct {
 	path    string
 	open    func() bool
 	due     atomic.Bool
+	touched atomic.Pointer[time.Time]
 
 	mu       sync.Mutex
 	restored bool
@@ -63,12 +66,24 @@ func (j *Jar) Restore(ctx context.Context) error {
 
 // Touch says that cookies may have changed. They are saved shortly after.
 func (j *Jar) Touch() {
+	j.touched.Store(new(time.Now()))
 	if !j.due.Swap(true) {
 		time.AfterFunc(saveDelay, func() {
 			j.due.Store(false)
 			j.Save()
 		})
 	}
+}
+
+// Flush returns once the cookies, and what pages have put in local storage so far, are in the profile.
+func (j *Jar) Flush(ctx context.Context) {
+	if touched := j.touched.Load(); touched != nil {
+		select {
+		case <-time.After(storageDelay - time.Since(*touched)):
+		case <-ctx.Done():
+		}
+	}
+	j.Save()
 }
 
 // Save writes the cookies now, if they have changed.

@@ -16,6 +16,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/guestagent/supervisor"
 	"github.com/computer-mcp/computer-mcp/guestagent/tunnel"
+	"github.com/computer-mcp/computer-mcp/guestagent/volume"
 	"github.com/computer-mcp/computer-mcp/guestagent/worker"
 	"github.com/computer-mcp/computer-mcp/shared/link"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -68,6 +69,8 @@ func run(args []string) error {
 		return worker.Run(ctx, listener, worker.Network(errands, supervisor.Proxied()))
 	case wire.RoleDisplay:
 		return worker.RunOnDisplay(ctx)
+	case wire.RoleVolume:
+		return attach.Serve(ctx, volume.Mux())
 	case wire.RoleAdmin:
 		supervisor.BecomeAdmin()
 		mux := link.NewMux()

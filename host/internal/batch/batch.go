@@ -3,6 +3,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -89,8 +90,9 @@ func (b *Batch) read() (err error) {
 		if r.inputs, err = workflow.Inputs(b.workflow.Plan, given); err != nil {
 			problems, hint = append(problems, fmt.Sprintf("line %d: %v", cells.Line, err)), fault.From(err).Hint
 		}
-		first := rowKey(b.workflow.ID, values, 0)
-		r.key = rowKey(b.workflow.ID, values, equal[first])
+		salt := cmp.Or(b.workflow.OriginID, b.workflow.ID)
+		first := rowKey(salt, values, 0)
+		r.key = rowKey(salt, values, equal[first])
 		equal[first]++
 		b.rows = append(b.rows, r)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
@@ -26,6 +27,8 @@ type Computer struct {
 	registry *Registry
 	// turn is held for the whole of a start, stop, change, deletion or reconnection.
 	turn chan struct{}
+	// frozen is set while the files are copied, which makes new calls wait for the turn.
+	frozen atomic.Bool
 
 	// mu guards what follows, and is never held while waiting.
 	mu        sync.Mutex

@@ -28,7 +28,7 @@ func (c *Computer) Linked() *link.Client {
 // Guest returns the link to the guest, making a new one if need be. A computer that died, or was lost
 // with a reboot, is started again; one that the owner stopped is not. Only the gate hands this out.
 func (c *Computer) Guest(ctx context.Context) (guest *link.Client, err error) {
-	if guest = c.Linked(); guest != nil {
+	if guest = c.Linked(); guest != nil && !c.frozen.Load() {
 		return guest, nil
 	}
 	err = c.exclusive(ctx, func() error {

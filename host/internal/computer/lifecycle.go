@@ -203,6 +203,10 @@ func (c *Computer) Delete(ctx context.Context) error {
 				return err
 			}
 			c.unlink()
+			if err := c.deleteSnapshots(ctx); err != nil {
+				return err
+			}
+			c.registry.awaitRemovals()
 			if err := driver.Remove(context.WithoutCancel(ctx), c.ID, false); err != nil {
 				return err
 			}

@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	topic        = "computers"
-	baseVariable = "COMPUTER_MCP_BASE_IMAGE"
+	topic          = "computers"
+	insertComputer = `INSERT INTO computers (id, workspace_id, name, created_at, config, placement) VALUES (?, ?, ?, ?, ?, ?)`
+	baseVariable   = "COMPUTER_MCP_BASE_IMAGE"
 )
 
 // Options is what a Registry stands on.
@@ -41,6 +42,8 @@ type Registry struct {
 	Hooks []Hooks
 	// life bounds the registry's own background work.
 	life context.Context
+	// removing is held for reading by each removal that runs in the background.
+	removing sync.RWMutex
 
 	mu        sync.Mutex
 	computers []*Computer
@@ -74,7 +77,10 @@ func Load(ctx context.Context, o Options) (r *Registry, err error) {
 		}
 		return c, err
 	}, `SELECT id, workspace_id, name, created_at, chosen, config, placement FROM computers ORDER BY rowid`)
-	return r, err
+	if err != nil {
+		return nil, err
+	}
+	return r, r.sweep(ctx)
 }
 
 func (r *Registry) blank() *Computer {
@@ -83,6 +89,7 @@ func (r *Registry) blank() *Computer {
 
 // Close drops every link and driver. The computers run on.
 func (r *Registry) Close() error {
+	r.awaitRemovals()
 	for _, c := range r.List() {
 		c.unlink()
 	}
@@ -133,7 +140,7 @@ func (r *Registry) Create(ctx context.Context, asked apitype.NewComputer) (_ *Co
 		return nil, fault.New(fault.AlreadyExists, "there is already a computer named %s", c.Name).
 			Try("Choose another name, or change that one with `computer-mcp configure --name %s`.", c.Name)
 	}
-	if _, err := r.Store.ExecContext(ctx, `INSERT INTO computers (id, workspace_id, name, created_at, config, placement) VALUES (?, ?, ?, ?, ?, ?)`,
+	if _, err := r.Store.ExecContext(ctx, insertComputer,
 		c.ID, c.WorkspaceID, c.Name, store.Time(&c.CreatedAt), store.JSON(c.config), store.JSON(c.placement)); err != nil {
 		return nil, err
 	}

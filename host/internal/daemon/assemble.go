@@ -6,6 +6,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/audit"
+	"github.com/computer-mcp/computer-mcp/host/internal/backup"
 	"github.com/computer-mcp/computer-mcp/host/internal/batch"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
@@ -52,6 +53,7 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	if s.Workflows, err = workflow.Load(ctx, db, dir, s.Events, s.Holds); err != nil {
 		return nil, err
 	}
+	s.Keeper = &backup.Keeper{Store: db, Dir: dir, Computers: s.Computers, Workflows: s.Workflows, Audit: s.Audit}
 	s.Runs, s.Batches = new(replay.Runs), &batch.Journal{Store: db}
 	s.Networks = network.New(s.Audit)
 	s.Computers.Hooks = append(s.Computers.Hooks, s.Networks.Hooks())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/audit"
+	"github.com/computer-mcp/computer-mcp/host/internal/backup"
 	"github.com/computer-mcp/computer-mcp/host/internal/batch"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
@@ -39,6 +40,7 @@ type Services struct {
 	Questions *question.Inbox
 	Workflows *workflow.Library
 	Runs      *replay.Runs
+	Keeper    *backup.Keeper
 	Batches   *batch.Journal
 }
 
