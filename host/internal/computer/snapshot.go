@@ -136,8 +136,29 @@ func (c *Computer) rollback(ctx context.Context, done *apitype.RolledBack, progr
 	if done.Kept, err = c.snapshot(ctx, numbered(all, "before-restore"), "Kept before restoring "+done.Restored.Label, progress); err != nil {
 		return err
 	}
-	return c.withCopier(ctx, runtime.Copier{Source: done.Restored.ID, Target: c.ID}, progress, func(copier *link.Client) error {
-		if err := c.checkWhole(ctx, copier, done.Restored); err != nil {
+	return c.giveFiles(ctx, done.Restored, c, progress)
+}
+
+// Seed gives a computer that has never run the files of another's snapshot.
+func (c *Computer) Seed(ctx context.Context, source *Computer, labelOrID string, progress io.Writer) error {
+	_, from := source.settings()
+	if _, to := c.settings(); to.Made || source == c || to.Engine != from.Engine {
+		return fault.New(fault.Conflict, "only a new computer on the engine of %s can begin with one of its snapshots", source.Name).
+			Try("Delete %s, and make it again on that engine.", c.Name)
+	}
+	return source.withVolume(ctx, func() error {
+		s, err := source.FindSnapshot(ctx, labelOrID)
+		if err != nil {
+			return err
+		}
+		return c.withVolume(ctx, func() error { return source.giveFiles(ctx, s, c, progress) })
+	})
+}
+
+// giveFiles replaces the files of a stopped computer with those of one of c's snapshots.
+func (c *Computer) giveFiles(ctx context.Context, s apitype.Snapshot, to *Computer, progress io.Writer) error {
+	return c.withCopier(ctx, runtime.Copier{Source: s.ID, Target: to.ID}, progress, func(copier *link.Client) error {
+		if err := c.checkWhole(ctx, copier, s); err != nil {
 			return err
 		}
 		_, err := wire.ReplaceVolume.Call(ctx, copier, link.None{})
