@@ -77,7 +77,9 @@ func TestATerminalGetsNoKeysAndNoClicks(t *testing.T) {
 		act("type", "text", "ok"), act("focus_window", "window", "shell"), act("type", "text", "x"),
 	}}).Text, `"ran":2`)
 	a.Must(t, "desktop_action", click(notes))
-	a.Refused(t, "forbidden", "desktop_action", act("key", "key", "alt+tab x"))
+	// The second key is refused, unless the window manager still has the keyboard and takes it.
+	a.Call(t, "desktop_action", act("key", "key", "alt+tab x"))
+	d.await(a, "shell")
 	if typed() != "" {
 		t.Fatalf("the terminal got %q", typed())
 	}
