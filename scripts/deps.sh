@@ -60,6 +60,8 @@ list_needs() {
 		need openbox openbox "their window manager"
 		need setxkbmap x11-xkb-utils "their keyboard layouts"
 		need xterm xterm "a window to type into"
+		need mousepad mousepad "an editor on a test's own desktop"
+		need dbus-daemon dbus-daemon "that desktop's session bus"
 		need chromium chromium "the browser that they drive"
 		need python3 python3 "the programs that they run"
 	fi

@@ -51,6 +51,9 @@ func (s *Settler) survey(l *load) {
 	// The agent's own descendants are jobs, unless they own a window themselves.
 	delete(roots, os.Getpid())
 	delete(roots, 0)
+	// On the owner's own desktop, the agent and its daemon may descend from the window that first called them.
+	delete(everyone, os.Getpid())
+	delete(everyone, os.Getppid())
 	children := everyone.children()
 	for root := range roots {
 		for _, pid := range tree(children, root) {

@@ -41,6 +41,8 @@ export interface Computer {
   image?: string;
   cpus: number;
   memoryBytes: number;
+  /** Set if the computer is the owner's own desktop. */
+  display?: { name: string; tools: string[]; guarded: string[]; blocked: string[] };
   consent: "auto" | "always" | "never";
   lease: Lease;
   permission: Permission;

@@ -65,7 +65,9 @@ function Card({ computer }: { computer: Computer }) {
           <small class="clip">{stateLabel(computer)}</small>
         </div>
         <small>
-          {screen.width} × {screen.height} · {count(computer.cpus, "CPU")} · {bytes(computer.memoryBytes)} · {reach(computer)}
+          {computer.display
+            ? `Your own desktop, on ${computer.display.name}`
+            : `${screen.width} × ${screen.height} · ${count(computer.cpus, "CPU")} · ${bytes(computer.memoryBytes)} · ${reach(computer)}`}
         </small>
         {fault && <Problem fault={fault} />}
         <div class="row computer-actions">
@@ -128,7 +130,12 @@ function Delete({ computer }: { computer: Computer }) {
   }
   return (
     <FormDialog title={`Delete ${computer.name}?`} submit="Delete computer" kind="danger" onSubmit={submit}>
-      <p class="muted">Its files, browser logins, tasks and connections are deleted with it. This cannot be undone.</p>
+      <p class="muted">
+        {computer.display
+          ? "Its tasks, its connections and its folder in the catalog are deleted, and nothing else of your desktop."
+          : "Its files, browser logins, tasks and connections are deleted with it."}{" "}
+        This cannot be undone.
+      </p>
       <Field label="Type its name to confirm">
         <input
           required

@@ -3,6 +3,7 @@ import type { Computer } from "../api/types";
 import { FormDialog } from "../ui/dialog";
 import { Field } from "../ui/field";
 import { toast } from "../ui/toast";
+import { DisplaySettings } from "./display";
 import { attempts, power, runSlowly, Warnings } from "./power";
 
 interface Setting {
@@ -100,6 +101,7 @@ export function Settings({ computer }: { computer: Computer }) {
     await runSlowly(computer, "PATCH", "", { ...changeOf(value, computer), replaceImage: value("replaceImage") !== "" });
     toast(`Saved the settings of ${computer.name}.`);
   }
+  if (computer.display) return <DisplaySettings computer={computer} display={computer.display} />;
   const output = attempts.value[computer.computerId]?.output.trim();
   return (
     <FormDialog title={`Settings of ${computer.name}`} submit="Save" onSubmit={save}>
