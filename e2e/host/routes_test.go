@@ -26,7 +26,7 @@ func routeCases() map[string]map[string]int {
 		list-connections create-connection get-connection revoke-connection list-client-configs
 		list-activity export-activity verify-activity get-retention set-retention
 		list-tasks assign-task get-task check-task cancel-task get-task-screen list-questions reply
-		get-consent allow deny
+		get-consent allow deny list-refusals
 		list-snapshots create-snapshot restore-snapshot delete-snapshot fork-computer
 		create-fleet-connection list-all-connections get-focus set-focus
 		start-demonstration get-demonstration finish-demonstration cancel-demonstration run-workflow run-batch

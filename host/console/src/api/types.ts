@@ -20,6 +20,15 @@ export interface Permission {
   windows: { connectionId?: string; until?: string }[];
 }
 
+/** The git worktree that a computer was started for. */
+export interface Copy {
+  id: string;
+  repository: string;
+  branch?: string;
+  tag?: string;
+  ports: { port: number; url: string }[];
+}
+
 export interface Computer {
   computerId: string;
   workspaceId: string;
@@ -44,6 +53,7 @@ export interface Computer {
   /** Set if the computer is the owner's own desktop. */
   display?: { name: string; tools: string[]; guarded: string[]; blocked: string[] };
   consent: "auto" | "always" | "never";
+  copy?: Copy;
   lease: Lease;
   permission: Permission;
   warnings: string[];
@@ -51,7 +61,8 @@ export interface Computer {
 
 export interface Connection {
   connectionId: string;
-  computerId: string;
+  computerId?: string;
+  fleet?: { repository?: string; computers?: string[] };
   label: string;
   access: "read" | "work";
   file?: string;

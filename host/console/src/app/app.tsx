@@ -5,8 +5,10 @@ import { daemonLost } from "../api/events";
 import { useQuery } from "../api/query";
 import { token } from "../api/token";
 import type { Computer } from "../api/types";
+import { useSharedFocus } from "../computers/focus";
 import { ComputersPage } from "../computers/page";
 import { forgetFailures, NotRunning } from "../computers/power";
+import { Wall } from "../computers/wall";
 import { HaltedNotice } from "../consent/consent";
 import { Uploads } from "../files/upload";
 import { type Question, QuestionNotice } from "../tasks/questions";
@@ -38,6 +40,7 @@ function Console() {
     document.title = `${questions.length ? `(${questions.length}) ` : ""}${page ? `${page.title} · ${name} · ` : ""}computer-mcp`;
   });
 
+  useSharedFocus(current, computers);
   useEffect(() => forgetFailures(computers ?? []), [computers]);
   // A dialog is about the page that opened it.
   useLayoutEffect(() => closeDialog, [area, name, path]);
@@ -49,7 +52,8 @@ function Console() {
         <Problem fault={error} />
       </Page>
     );
-  else if (area === "computers") content = <ComputersPage computers={computers} />;
+  else if (area === "computers")
+    content = name === "side-by-side" ? <Wall computers={computers} /> : <ComputersPage computers={computers} />;
   else if (!named || !page) content = <Missing what={area === "c" && !named ? `computer named ${name}` : "such page"} />;
   else if (page.needsRunning && named.state !== "running") content = <NotRunning title={page.title} computer={named} />;
   else content = <page.view key={named.computerId} computer={named} />;

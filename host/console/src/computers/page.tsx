@@ -1,150 +1,84 @@
 import "./page.css";
-import { post, remove, routeOf } from "../api/client";
-import { useImage } from "../api/image";
 import type { Computer } from "../api/types";
-import { pageOf } from "../app/router";
-import { Badge } from "../ui/badge";
 import { Button, LinkButton } from "../ui/button";
-import { FormDialog, openDialog } from "../ui/dialog";
+import { openDialog } from "../ui/dialog";
 import { Empty } from "../ui/empty";
-import { Field } from "../ui/field";
-import { bytes, count } from "../ui/format";
-import { Icon } from "../ui/icon";
-import { Menu, MenuItem } from "../ui/menu";
-import { Problem } from "../ui/notice";
 import { Page } from "../ui/page";
-import { toast } from "../ui/toast";
-import { attempts, power } from "./power";
-import { NewComputer, Settings } from "./settings";
-import { StateDot, stateLabel } from "./state";
+import { Card } from "./card";
+import { isSelected, select } from "./focus";
+import { type Group, groupsOf, repositoryName } from "./groups";
+import { NewComputer } from "./settings";
 
 export function ComputersPage({ computers }: { computers: Computer[] }) {
+  const selected = computers.filter(isSelected);
   const create = (
     <Button kind="primary" icon="plus" onClick={() => openDialog(<NewComputer first={computers.length === 0} />)}>
       New computer
     </Button>
   );
+  const actions = (
+    <>
+      {selected.length > 0 && (
+        <>
+          <Button kind="quiet" onClick={() => select(selected, false)}>
+            Clear selection
+          </Button>
+          <LinkButton href="/computers/side-by-side" icon="grid">
+            Side by side ({selected.length})
+          </LinkButton>
+        </>
+      )}
+      {create}
+    </>
+  );
   return (
     <Page
       title="Computers"
       lead="Each is a Linux desktop with its own files, browser and connections."
-      actions={computers.length > 0 && create}
+      actions={computers.length > 0 && actions}
     >
-      {computers.length === 0 ? (
+      {computers.length === 0 && (
         <Empty icon="screen" title="No computers yet" text="Create one here, or run `computer-mcp init` in a terminal.">
           {create}
         </Empty>
-      ) : (
-        <ul class="computers">
-          {computers.map((computer) => (
-            <Card key={computer.computerId} computer={computer} />
-          ))}
-        </ul>
       )}
+      {groupsOf(computers).map((group) => (
+        <Repository key={group.repository} {...group} />
+      ))}
     </Page>
   );
 }
 
-function Card({ computer }: { computer: Computer }) {
-  const { name, state, screen, warnings } = computer;
-  const fault = state !== "running" && attempts.value[computer.computerId]?.fault;
-  const settings = () => openDialog(<Settings computer={computer} />);
+function Repository({ repository, branches }: Group) {
+  const all = branches.flatMap((b) => b.computers);
+  const allSelected = all.every(isSelected);
   return (
-    <li class="card computer" aria-label={name}>
-      <a class="computer-picture" href={pageOf(computer)} aria-label={`Screen of ${name}`}>
-        <Icon name={state === "starting" ? "spinner" : state === "running" ? "screen" : "power"} size={26} />
-        {state === "running" && <Thumbnail computer={computer} />}
-        {state === "starting" && <small class="clip">{computer.progress}</small>}
-      </a>
-      <div class="stack tight padded">
+    <section class="stack tight" aria-label={repository ? `Copies of ${repositoryName(repository)}` : "Computers"}>
+      {repository && (
         <div class="row">
-          <h2 class="clip">{name}</h2>
-          {computer.default && <Badge>Default</Badge>}
+          <h2>{repositoryName(repository)}</h2>
+          <small class="clip">{repository}</small>
           <span class="grow" />
-          <StateDot computer={computer} />
-          <small class="clip">{stateLabel(computer)}</small>
+          <Button kind="quiet" onClick={() => select(all, !allSelected)}>
+            {allSelected ? "Select none" : "Select all"}
+          </Button>
         </div>
-        <small>
-          {computer.display
-            ? `Your own desktop, on ${computer.display.name}`
-            : `${screen.width} × ${screen.height} · ${count(computer.cpus, "CPU")} · ${bytes(computer.memoryBytes)} · ${reach(computer)}`}
-        </small>
-        {fault && <Problem fault={fault} />}
-        <div class="row computer-actions">
-          <LinkButton href={pageOf(computer)}>Open</LinkButton>
-          {state === "stopped" ? (
-            <Button key="start" icon="play" onClick={() => power(computer, "start")}>
-              Start
-            </Button>
-          ) : (
-            <Button key="stop" icon="stop" onClick={() => post(routeOf(computer, "/stop"))}>
-              Stop
-            </Button>
-          )}
-          <span class="grow" />
-          {warnings.length > 0 && (
-            <Button kind="quiet" icon="alert" aria-label={count(warnings.length, "warning")} title={warnings.join("\n")} onClick={settings}>
-              {warnings.length}
-            </Button>
-          )}
-          <Menu label={`More for ${name}`}>
-            <MenuItem icon="settings" onClick={settings}>
-              Settings
-            </MenuItem>
-            {state !== "stopped" && (
-              <MenuItem icon="refresh" onClick={() => power(computer, "restart")}>
-                Restart
-              </MenuItem>
-            )}
-            {!computer.default && (
-              <MenuItem icon="star" onClick={() => post(routeOf(computer, "/use"))}>
-                Make default
-              </MenuItem>
-            )}
-            <hr />
-            <MenuItem icon="trash" danger onClick={() => openDialog(<Delete computer={computer} />)}>
-              Delete
-            </MenuItem>
-          </Menu>
-        </div>
-      </div>
-    </li>
-  );
-}
-
-/** An offline computer that is allowed some hosts or ports must not be called offline. */
-function reach({ network, allowHosts, hostPorts }: Computer): string {
-  const allowed = allowHosts.length + hostPorts.length;
-  return network === "offline" && allowed > 0 ? `only ${count(allowed, "destination")}` : network;
-}
-
-function Thumbnail({ computer }: { computer: Computer }) {
-  const { url } = useImage(routeOf(computer, "/thumbnail", { width: 640 }), 1000);
-  return url ? <img src={url} alt="" /> : null;
-}
-
-function Delete({ computer }: { computer: Computer }) {
-  async function submit() {
-    await remove(routeOf(computer));
-    toast(`Deleted ${computer.name}.`);
-  }
-  return (
-    <FormDialog title={`Delete ${computer.name}?`} submit="Delete computer" kind="danger" onSubmit={submit}>
-      <p class="muted">
-        {computer.display
-          ? "Its tasks, its connections and its folder in the catalog are deleted, and nothing else of your desktop."
-          : "Its files, browser logins, tasks and connections are deleted with it."}{" "}
-        This cannot be undone.
-      </p>
-      <Field label="Type its name to confirm">
-        <input
-          required
-          pattern={computer.name.replaceAll(".", "\\.")}
-          title={computer.name}
-          placeholder={computer.name}
-          spellcheck={false}
-        />
-      </Field>
-    </FormDialog>
+      )}
+      <ul class="computers">
+        {branches.flatMap(({ branch, computers }) =>
+          computers.map((computer) => (
+            <li key={computer.computerId} class="computer-branch">
+              {branch && (
+                <code class="clip">
+                  {branch}
+                  {computer.copy?.tag && ` · ${computer.copy.tag}`}
+                </code>
+              )}
+              <Card computer={computer} />
+            </li>
+          )),
+        )}
+      </ul>
+    </section>
   );
 }

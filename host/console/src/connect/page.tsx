@@ -1,8 +1,11 @@
 import "./page.css";
 import { post, remove, routeOf } from "../api/client";
+import { useQuery } from "../api/query";
 import type { Computer, Connection } from "../api/types";
 import type { PageProps } from "../app/pages";
 import { pageOf, parameter, setParameters } from "../app/router";
+import { isSelected } from "../computers/focus";
+import { repositoryName } from "../computers/groups";
 import { Badge, Dot } from "../ui/badge";
 import { Button } from "../ui/button";
 import { confirmDanger, FormDialog, openDialog } from "../ui/dialog";
@@ -68,6 +71,7 @@ function columns(computer: Computer, chosen: Connection): Column<Connection>[] {
       cell: (c) => (
         <a class="cell-link" href={pageOf(computer, "connect", { connection: c.connectionId })} aria-current={c === chosen}>
           <span class="clip">{c.label}</span>
+          {c.fleet && <Badge>Fleet</Badge>}
           {isTrusted(computer, c) && <Badge tone="warn">Trusted</Badge>}
         </a>
       ),
@@ -140,9 +144,25 @@ function Actions({ computer, connection }: Props) {
   );
 }
 
+/** What a new connection can reach: this computer, or a fleet that includes it. */
+function useScopes(computer: Computer): { label: string; fleet?: Connection["fleet"] }[] {
+  const selected = useQuery<Computer[]>("/v1/computers").data?.filter(isSelected) ?? [];
+  const others = selected.filter((c) => c.computerId !== computer.computerId);
+  const listed = [computer, ...others];
+  const repository = computer.copy?.repository;
+  return [
+    { label: `Only ${computer.name}` },
+    ...(repository ? [{ label: `Every copy of ${repositoryName(repository)}`, fleet: { repository } }] : []),
+    ...(others.length ? [{ label: listed.map((c) => c.name).join(", "), fleet: { computers: listed.map((c) => c.computerId) } }] : []),
+  ];
+}
+
 function NewConnection({ computer }: PageProps) {
+  const scopes = useScopes(computer);
   async function create(value: (name: string) => string) {
-    const made = await post<Connection>(routeOf(computer, "/connections"), { label: value("label").trim(), access: value("access") });
+    const asked = { label: value("label").trim(), access: value("access") };
+    const fleet = scopes.find((scope) => scope.label === value("scope"))?.fleet;
+    const made = await post<Connection>(fleet ? "/v1/connections" : routeOf(computer, "/connections"), { ...asked, fleet });
     setParameters({ connection: made.connectionId });
   }
   return (
@@ -150,6 +170,15 @@ function NewConnection({ computer }: PageProps) {
       <Field label="Name" help="Shown beside everything that this agent does.">
         <input name="label" required placeholder="claude-code" spellcheck={false} />
       </Field>
+      {scopes.length > 1 && (
+        <Field label="Reaches" help="With several computers, the agent can also start, stop and fork them.">
+          <select name="scope">
+            {scopes.map(({ label }) => (
+              <option key={label}>{label}</option>
+            ))}
+          </select>
+        </Field>
+      )}
       <fieldset class="choices" aria-label="Access">
         <label>
           <input type="radio" name="access" value="work" defaultChecked />
