@@ -18,7 +18,7 @@ import { Empty } from "../ui/empty";
 import { Notice, Problem, Prose } from "../ui/notice";
 import { Page } from "../ui/page";
 import { Toasts } from "../ui/toast";
-import { pages } from "./pages";
+import { pagesOf } from "./pages";
 import { address, navigate, pageOf } from "./router";
 import { Sidebar } from "./sidebar";
 import { SignedOut } from "./signed-out";
@@ -32,12 +32,13 @@ function Console() {
   const named = area === "c" ? computers?.find((c) => c.name === name) : undefined;
   const current =
     named ?? computers?.find((c) => c.name === sessionStorage.getItem("computer")) ?? computers?.find((c) => c.default) ?? computers?.[0];
-  const page = named && pages.find((p) => p.path === path);
+  const page = named && pagesOf(named).find((p) => p.path === path);
 
   useEffect(() => {
     if (named) sessionStorage.setItem("computer", named.name);
     if (area === "" && computers) navigate(current ? pageOf(current) : "/computers", { replace: true });
-    document.title = `${questions.length ? `(${questions.length}) ` : ""}${page ? `${page.title} · ${name} · ` : ""}computer-mcp`;
+    // An agent on the owner's own desktop knows the console by the end of this title.
+    document.title = `${questions.length ? `(${questions.length}) ` : ""}${page ? `${page.title} · ${name} · ` : "Computers · "}computer-mcp`;
   });
 
   useSharedFocus(current, computers);

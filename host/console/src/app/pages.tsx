@@ -26,8 +26,14 @@ export interface ComputerPage {
   badge?: ComponentType<PageProps>;
 }
 
+/** The owner's own desktop has no network to set, and files and a terminal only if those tools are on. */
+export function pagesOf({ display }: Computer): ComputerPage[] {
+  const optional = ["files", "terminal", "network"];
+  return pages.filter(({ path }) => !display || !optional.includes(path) || display.tools.includes(path));
+}
+
 /** A computer's pages, in the order of the sidebar. */
-export const pages: ComputerPage[] = [
+const pages: ComputerPage[] = [
   { path: "", title: "Screen", icon: "screen", view: ScreenPage },
   { path: "tasks", title: "Tasks", icon: "tasks", view: TasksPage, badge: AwaitingCheck },
   { path: "files", title: "Files", icon: "folder", view: FilesPage, needsRunning: true },

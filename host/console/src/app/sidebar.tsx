@@ -9,7 +9,7 @@ import { IconButton } from "../ui/button";
 import { Segmented } from "../ui/field";
 import { Icon, type IconName } from "../ui/icon";
 import { Menu, MenuItem } from "../ui/menu";
-import { type ComputerPage, pages } from "./pages";
+import { type ComputerPage, pagesOf } from "./pages";
 import { address, navigate, pageOf } from "./router";
 import { theme } from "./theme";
 
@@ -37,7 +37,7 @@ export function Sidebar({ computers, current, page }: Props) {
       </header>
       <nav aria-label="Pages">
         {current &&
-          pages.map((p) => (
+          pagesOf(current).map((p) => (
             <Item key={p.path} href={pageOf(current, p.path)} icon={p.icon} title={p.title} here={p === page}>
               {p.badge && <p.badge computer={current} />}
             </Item>
