@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -104,6 +105,17 @@ func (w *worker) off(group string) error {
 		return nil
 	}
 	return wire.Off(group, w.display.Computer)
+}
+
+// browserEnv keeps what Chromium writes besides its profile, such as caches and certificates, out of the owner's home.
+func (w *worker) browserEnv() []string {
+	if w.display == nil {
+		return nil
+	}
+	return []string{
+		"XAUTHORITY=" + cmp.Or(os.Getenv("XAUTHORITY"), filepath.Join(os.Getenv("HOME"), ".Xauthority")),
+		"HOME=" + w.home, "XDG_CONFIG_HOME=" + filepath.Join(w.home, ".config"), "XDG_DATA_HOME=" + filepath.Join(w.home, ".local/share"),
+	}
 }
 
 // unserved explains a method that was left out.
