@@ -24,7 +24,7 @@ const guarded = `
 	*gedit *texteditor gnome-text-editor *kate *kwrite *mousepad pluma xed geany featherpad leafpad l3afpad *builder qtcreator kdevelop spyder idle thonny
 	*claude* *codex* *chatgpt* *opencode* goose
 	rofi dmenu *krunner gmrun *appfinder ulauncher albert synapse lxqt-runner
-	*polkit* pinentry* gcr-prompter *askpass*`
+	*polkit* pinentry* gcr-prompter *askpass* *screensaver* *screenlock* xsecurelock i3lock slock`
 
 // consoleTitle ends the title of every page of the console.
 const consoleTitle = wire.TitlePrefix + "· computer-mcp"
