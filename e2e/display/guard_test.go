@@ -178,3 +178,14 @@ func TestTheOwnersPushIntoACornerStopsInput(t *testing.T) {
 		a.Must(t, "desktop_action", click(notes))
 	}
 }
+
+func TestAnUnlistedTerminalIsKnownByItsPTY(t *testing.T) {
+	d := newDesk(t)
+	_, a := d.start()
+	window := d.open(a, "Unheard-of", "new")
+	a.Must(t, "desktop_action", click(window))
+	pty, err := os.Open("/dev/ptmx") // This process owns the window.
+	must(t, err)
+	defer pty.Close()
+	harness.Eventually(t, "a refusal", func() bool { return strings.Contains(a.Call(t, "desktop_action", click(window)).Hint, "--unguard 'pty'") })
+}
