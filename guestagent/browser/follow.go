@@ -92,6 +92,14 @@ func (b *Browser) TakeAnswer() (answer *Answer) {
 	return answer
 }
 
+// WatchChooser prepares ChosenFiles for a file chooser that operating an element may open.
+func (p *Page) WatchChooser(h element.Handle) {
+	if n, ok := h.Key.(node); ok {
+		p.tab.in.update(func() { p.tab.chooser = nil })
+		n.doc.session.Start("Page.enable", cdp.Params{"enableFileChooserOpenedEvent": true})
+	}
+}
+
 // ChosenFiles returns the paths in the input whose file chooser opened last, and false if the page has dropped that input.
 func (p *Page) ChosenFiles(ctx context.Context) (paths []string, known bool) {
 	t := p.tab

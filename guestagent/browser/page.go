@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/computer-mcp/computer-mcp/guestagent/browser/cdp"
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -76,38 +75,61 @@ func (b *Browser) Wrote(since time.Time) bool {
 
 func (n node) handle() element.Handle { return element.Handle{Source: element.Page, Key: n} }
 
-// Under returns the listed elements at a screen point, innermost first, looking through one that is being dragged.
-// Where a container's bare background is hit, near is the first element in that container.
-func (p *Page) Under(ctx context.Context, at wire.Point, dragged element.Handle) (chain []element.Handle, near element.Handle) {
-	var hit struct {
-		Frame, Near int
-		X, Y        float64
-		IDs         []int
-	}
-	hit.X, hit.Y = float64(at.X-p.Area.X)/p.zoom, float64(at.Y-p.Area.Y)/p.zoom
-	for d := p.top; d != nil; d, _ = (node{d, hit.Frame}).inner(ctx) {
+// hit is what the page script finds at a point.
+type hit struct {
+	Frame, Near, Innermost int
+	X, Y                   float64
+	IDs                    []int
+}
+
+// hit follows a screen point down through frames. The document is nil if one does not answer.
+func (p *Page) hit(ctx context.Context, at wire.Point, dragged element.Handle) (*document, hit) {
+	h := hit{X: float64(at.X-p.Area.X) / p.zoom, Y: float64(at.Y-p.Area.Y) / p.zoom}
+	for d := p.top; d != nil && p.zoom > 0; d, _ = (node{d, h.Frame}).inner(ctx) {
 		skip := 0
 		if n, ok := dragged.Key.(node); ok && n.doc == d {
 			skip = n.id
 		}
-		if hit.Frame = 0; d.run(ctx, ask(&hit, "under", hit.X, hit.Y, skip)) != nil {
+		if h.Frame = 0; d.run(ctx, ask(&h, "under", h.X, h.Y, skip)) != nil {
 			break
 		}
-		if hit.Frame != 0 {
-			continue
+		if h.Frame == 0 {
+			return d, h
 		}
-		// What is there may open a file chooser.
-		p.tab.in.update(func() { p.tab.chooser = nil })
-		d.session.Start("Page.enable", cdp.Params{"enableFileChooserOpenedEvent": true})
-		for _, id := range hit.IDs {
-			chain = append(chain, node{d, id}.handle())
-		}
-		if hit.Near != 0 {
-			near = node{d, hit.Near}.handle()
-		}
-		break
+	}
+	return nil, hit{}
+}
+
+// Under returns the listed elements at a screen point, innermost first, looking through one that is being dragged.
+// Where a container's bare background is hit, near is the first element in that container.
+func (p *Page) Under(ctx context.Context, at wire.Point, dragged element.Handle) (chain []element.Handle, near element.Handle) {
+	d, h := p.hit(ctx, at, dragged)
+	for _, id := range h.IDs {
+		chain = append(chain, node{d, id}.handle())
+	}
+	if h.Near != 0 {
+		near = node{d, h.Near}.handle()
 	}
 	return chain, near
+}
+
+// Chain returns an element and those around it, innermost first, as far as they are listed.
+func (p *Page) Chain(ctx context.Context, h element.Handle) (chain []element.Handle) {
+	var ids []int
+	if n, err := nodeOf(h); err == nil && n.doc.run(ctx, ask(&ids, "chain", n.id)) == nil {
+		for _, id := range ids {
+			chain = append(chain, node{n.doc, id}.handle())
+		}
+	}
+	return chain
+}
+
+// Innermost returns the element at a screen point, listed or not.
+func (p *Page) Innermost(ctx context.Context, at wire.Point) element.Handle {
+	if d, h := p.hit(ctx, at, element.Handle{}); h.Innermost != 0 {
+		return node{d, h.Innermost}.handle()
+	}
+	return element.Handle{}
 }
 
 // Around is what surrounds an element in its document.

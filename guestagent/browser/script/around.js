@@ -27,15 +27,25 @@ export function under(x, y, dragged) {
     const origin = frameOrigin(idOf(hit));
     return { frame: idOf(hit), x: (x - origin.x) / origin.scale, y: (y - origin.y) / origin.scale };
   }
-  const ids = [];
-  let near = 0;
-  for (let e = /** @type {Known | null} */ (hit); e && e !== document.body && e !== document.documentElement; e = drawnParent(e)) {
-    for (const one of new Set([controlOf(e), e])) if (/** @type {Known} */ (one).computerLine) ids.push(idOf(one));
-    if (ids.length || near) continue;
-    const inner = Array.from(e.querySelectorAll("*")).find((/** @type {Known} */ one) => one.computerLine && !seeThrough(one));
-    near = inner ? idOf(inner) : 0;
+  if (!hit) return {};
+  let near;
+  for (let e = /** @type {Known | null} */ (hit); e && !e.computerLine && !e.matches("body, html") && !near; e = drawnParent(e)) {
+    near = Array.from(e.querySelectorAll("*")).find((/** @type {Known} */ one) => one.computerLine && !seeThrough(one));
   }
-  return { ids, near };
+  return { ids: chain(idOf(hit)), near: near ? idOf(near) : 0, innermost: idOf(hit) };
+}
+
+/**
+ * The listed elements that an element is or is in, innermost first. A label counts as its field.
+ * @param {number} id
+ */
+export function chain(id) {
+  const ids = [];
+  for (let e = /** @type {Element | null} */ (elementOf(id)); e && !e.matches("body, html"); e = drawnParent(e)) {
+    const standIns = e instanceof HTMLInputElement ? (e.labels ?? []) : [];
+    for (const one of new Set([controlOf(e), e, ...standIns])) if (/** @type {Known} */ (one).computerLine) ids.push(idOf(one));
+  }
+  return ids;
 }
 
 /**
