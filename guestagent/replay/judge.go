@@ -46,6 +46,9 @@ func (p *Player) test(ctx context.Context, check wire.Check, pixels bool) (strin
 	case check.Kind == "text_present" && strings.TrimSpace(check.Text) != "":
 		return fmt.Sprintf("%.200q shows", check.Text), p.findText(ctx, check, pixels)
 	case check.Kind == "file_exists" && check.Text != "":
+		if p.NoFiles != nil {
+			return "", final{p.NoFiles}
+		}
 		path := check.Text
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(p.Opener.Workspace, path)

@@ -24,6 +24,8 @@ type Player struct {
 	Opener *application.Opener
 	// Repeats reports whether a text holds anything that was typed in the last demonstration.
 	Repeats func(text string) bool
+	// NoFiles, if set, refuses checks on files.
+	NoFiles error
 
 	turn sync.Mutex
 	// last is when the previous step began, and ended when it was reported.

@@ -25,6 +25,12 @@ func (f *performance) closeWindow(ctx context.Context) error {
 		if !f.before.InPlace(f.Target.Window, f.Target.Beside) {
 			return f.before.Elsewhere(*f.Target)
 		}
+		if f.Desktop.Guard != nil { // A person's own desktop takes only input that its guard has seen.
+			if _, err := f.send(ctx, element.Handle{}, wire.Action{Action: wire.ActionKey, Key: "alt+f4"}); err != nil {
+				return final{err}
+			}
+			return nil
+		}
 		x := f.Desktop.X
 		x.Tell(x.Root, xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, xproto.Window(f.before.Window.ID), "_NET_CLOSE_WINDOW", [5]uint32{})
 		f.Sent, f.Committed = true, true

@@ -39,7 +39,9 @@ func (w *worker) wireBrowser(ctx context.Context, writer element.Writer) (*brows
 	})
 	wire.BrowserSnapshot.Handle(w.mux, b.Snapshot)
 	wire.BrowserAct.Handle(w.mux, func(ctx context.Context, action wire.BrowserAction) (wire.BrowserResult, error) {
+		recorded := w.recorder.Browse(ctx, action)
 		result, err := b.Act(ctx, action)
+		recorded(err)
 		if err == nil && action.Screenshot {
 			// The page is at rest, but the screen may not show that yet. If this fails, so does the screenshot.
 			if watch, err := w.desktop.Settler.Begin(); err == nil {

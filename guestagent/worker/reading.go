@@ -15,7 +15,7 @@ import (
 )
 
 // wireReading serves what needs both the desktop and the browser: reading, opening applications and the self-check.
-func (w *worker) wireReading(ctx context.Context, b *browser.Browser, writer element.Writer) {
+func (w *worker) wireReading(ctx context.Context, b *browser.Browser, writer element.Writer) (*reader.Reader, *application.Opener) {
 	r := reader.New(w.desktop, b, writer)
 	r.Serve(w.mux)
 	w.atExit(ctx, r.OCR.Reset)
@@ -26,4 +26,5 @@ func (w *worker) wireReading(ctx context.Context, b *browser.Browser, writer ele
 	}
 	opener.Serve(w.mux)
 	(&selfcheck.Checker{Desktop: w.desktop, Native: r.Native, OCR: r.OCR, Browser: b}).Serve(w.mux)
+	return r, opener
 }

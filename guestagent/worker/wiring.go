@@ -7,6 +7,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/guestagent/files"
 	"github.com/computer-mcp/computer-mcp/guestagent/freeze"
+	"github.com/computer-mcp/computer-mcp/guestagent/scene"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
@@ -34,7 +35,9 @@ func (w *worker) wire(ctx context.Context) error {
 	if w.display == nil {
 		freeze.Handle(w.mux, filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), "frozen"), b.Save)
 	}
-	w.wireReading(ctx, b, writer)
-	b.Clicked = w.wireLive().Cursor.Clicked
+	r, opener := w.wireReading(ctx, b, writer)
+	view := w.wireLive()
+	b.Clicked = view.Cursor.Clicked
+	w.wireTeaching(&scene.Stage{Desktop: w.desktop, Browser: b, Reader: r, Refs: writer.Refs}, opener, view)
 	return nil
 }

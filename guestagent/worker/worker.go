@@ -12,6 +12,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/guestagent/desktop"
 	"github.com/computer-mcp/computer-mcp/guestagent/logs"
+	"github.com/computer-mcp/computer-mcp/guestagent/recorder"
 	"github.com/computer-mcp/computer-mcp/guestagent/x11"
 	"github.com/computer-mcp/computer-mcp/shared/link"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -67,7 +68,8 @@ type worker struct {
 	home, workspace string
 	logs            logs.Dir
 	// display is set on the owner's own desktop.
-	display *wire.DisplaySettings
+	display  *wire.DisplaySettings
+	recorder *recorder.Recorder
 	// running is what Run waits for before it returns.
 	running sync.WaitGroup
 }

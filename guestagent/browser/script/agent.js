@@ -1,6 +1,6 @@
 // The entry point of the isolated world.
 
-import { around, caption, captioned, plainPart, revealer, under } from "./around.js";
+import { around, caption, captioned, chain, plainPart, revealer, under } from "./around.js";
 import { beginFill, choose, content, fileInput, focus, listState, option, plainContent, readBack, typingTarget } from "./fields.js";
 import { follow, held, unfollow } from "./follow.js";
 import { arm, disarm, watchInput } from "./guard.js";
@@ -39,6 +39,7 @@ const methods = {
   beginFill,
   caption,
   captioned,
+  chain,
   choose,
   content,
   disarm,

@@ -14,6 +14,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/launch"
 	"github.com/computer-mcp/computer-mcp/guestagent/keeper"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
+	"github.com/computer-mcp/computer-mcp/guestagent/stills"
 	"github.com/computer-mcp/computer-mcp/guestagent/supervisor"
 	"github.com/computer-mcp/computer-mcp/guestagent/tunnel"
 	"github.com/computer-mcp/computer-mcp/guestagent/volume"
@@ -75,7 +76,10 @@ func run(args []string) error {
 		supervisor.BecomeAdmin()
 		mux := link.NewMux()
 		shell.HandleExec(mux, wire.Workspace)
+		stills.Handle(mux)
 		return attach.Serve(ctx, mux)
+	case stills.Role:
+		return stills.Main()
 	}
 	return errUsage
 }
