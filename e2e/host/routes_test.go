@@ -23,6 +23,7 @@ func routeCases() map[string]map[string]int {
 	add(map[string]int{"no": 401, "read": 403, "work": 403, "revoked": 401, "other-computer": 403}, `
 		get-daemon stop-daemon watch-events create-console-link create-ticket sign-out
 		list-computers create-computer get-computer use-computer start-computer restart-computer configure-computer stop-computer delete-computer
+		up find-copy
 		list-connections create-connection get-connection revoke-connection list-client-configs
 		list-activity export-activity verify-activity get-retention set-retention
 		list-tasks assign-task get-task check-task cancel-task get-task-screen list-questions reply

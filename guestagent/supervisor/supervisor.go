@@ -83,6 +83,9 @@ func prepare() (*desktop, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := guardMounts(settings); err != nil {
+		return nil, err
+	}
 	d := &desktop{settings: settings, reaper: newReaper()}
 	if err := resetRunFiles(settings); err != nil {
 		return nil, err

@@ -30,7 +30,7 @@ func (w *worker) wireBrowser(ctx context.Context, writer element.Writer) (*brows
 		return nil, err
 	}
 	b := browser.New(browser.Config{
-		Options:   chromium.Options{Env: w.browserEnv(), Profile: filepath.Join(w.home, ".config/chromium"), Downloads: filepath.Join(w.workspace, filepath.Base(wire.Downloads))},
+		Options:   chromium.Options{Env: w.browserEnv(), Profile: filepath.Join(w.home, ".config/chromium"), Downloads: w.downloads()},
 		Workspace: w.workspace, Writer: writer, Log: log, Refusal: w.off(wire.BrowserTools),
 	})
 	w.atExit(ctx, func() {

@@ -27,6 +27,7 @@ func (w *worker) wire(ctx context.Context) error {
 	if w.off(wire.FileTools) == nil {
 		files.Handle(w.mux, w.workspace)
 	}
+	w.wireApp(ctx)
 	writer := w.newWriter()
 	b, err := w.wireBrowser(ctx, writer)
 	if err != nil {

@@ -95,6 +95,7 @@ type Computer struct {
 	Engine      string    `json:"engine"`
 	CreatedAt   time.Time `json:"createdAt"`
 	Config
+	Copy       *Copy           `json:"copy,omitempty" doc:"Set for the copy of a git worktree"`
 	Limits     *wire.Resources `json:"limits,omitempty" doc:"Read back from the running guest's cgroup; zero means not enforced"`
 	Lease      Lease           `json:"lease"`
 	Permission Consent         `json:"permission"`

@@ -53,7 +53,7 @@ type NetworkDetail struct {
 	Port     uint16 `json:"port,omitempty" doc:"Absent for a look-up"`
 	Protocol string `json:"protocol,omitempty" enum:"tcp,udp,dns"`
 	HostPort bool   `json:"hostPort,omitempty" doc:"The host's localhost, by --host-port"`
-	Reason   string `json:"reason,omitempty" enum:"not_allowed,not_public,console,invalid,too_many"`
+	Reason   string `json:"reason,omitempty" enum:"not_allowed,not_public,not_in_mesh,console,invalid,too_many"`
 	Count    int    `json:"count,omitempty" doc:"How many the row stands for; absent for one"`
 	Repeat   bool   `json:"repeat,omitempty" doc:"The row sums up those that followed an equal one"`
 }

@@ -26,9 +26,17 @@ const (
 	TunnelResolver = "198.18.0.1"
 	TunnelGuest    = "198.18.0.2"
 	TunnelGuest6   = "fd63:6d63:7000::2"
+	// FirstMeshAddress begins the addresses of copies in meshes, which run to the end of its /24.
+	FirstMeshAddress = "198.18.0.10"
 	// TunnelMTU is nearly the largest packet, since each one costs the same and none meets a wire.
 	TunnelMTU = 65520
 )
+
+// IsMeshAddress reports whether an address is one that a copy may have.
+func IsMeshAddress(addr netip.Addr) bool {
+	first := netip.MustParseAddr(FirstMeshAddress)
+	return netip.PrefixFrom(first, 24).Contains(addr) && !addr.Less(first)
+}
 
 // NetworkSettings is the guest's part of the policy. The host enforces the policy without it.
 type NetworkSettings struct {

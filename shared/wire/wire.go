@@ -29,6 +29,8 @@ type Settings struct {
 	Screen   Size   `json:"screen"`
 	Timezone string `json:"timezone"`
 	Locale   string `json:"locale"`
+	// Mounts gives the inode that a copy must find at each mount, or zero for any.
+	Mounts map[string]uint64 `json:"mounts,omitempty"`
 }
 
 // Hello answers once the desktop takes input.

@@ -55,6 +55,7 @@ func New(o Options) *Server {
 	s.signInRoutes()
 	s.consoleRoutes()
 	s.computerRoutes()
+	s.copyRoutes()
 	s.snapshotRoutes()
 	s.connectionRoutes()
 	s.fleetRoutes()

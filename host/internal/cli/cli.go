@@ -51,6 +51,7 @@ func (a *app) root() *cobra.Command {
 	section("Computers",
 		a.initCommand(), a.configureCommand(), a.startCommand(), a.stopCommand(), a.restartCommand(),
 		a.statusCommand(), a.listCommand(), a.useCommand(), a.deleteCommand(),
+		a.upCommand(), a.downCommand(),
 		a.snapshotCommand(), a.forkCommand(),
 	)
 	section("Inside a computer",

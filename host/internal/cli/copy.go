@@ -16,7 +16,7 @@ import (
 
 func (a *app) upCommand() *cobra.Command {
 	command := &cobra.Command{Use: "up [DIR]", Short: "Start a computer for a git worktree, with the worktree at /workspace", Args: cobra.MaximumNArgs(1),
-		Long: "Start a copy of the worktree that holds DIR, or the present folder, as its computer.toml says. Repeating it applies what has changed.",
+		Long:    "Start a copy of the worktree that holds DIR, or the present folder, as its computer.toml says. Repeating it applies what has changed.",
 		Example: "  computer-mcp up\n  computer-mcp up ../feature --tag second --mesh shop"}
 	var asked apitype.Up
 	flags := command.Flags()

@@ -27,6 +27,7 @@ func (a *app) printComputer(c apitype.Computer, err error) error {
 	return a.print(c, func(w io.Writer) {
 		line(w, "%s is %s.", c.Name, c.State)
 		row(w, "  Console", c.ConsoleURL+" (sign in with `computer-mcp open`)")
+		copyRows(w, c)
 		row(w, "  computerId", c.ComputerID)
 		row(w, "  workspaceId", c.WorkspaceID)
 		if c.Display != nil {
@@ -75,6 +76,7 @@ func (a *app) listCommand() *cobra.Command {
 					}
 					row(w, mark+m.Name, m.State, screenWord(m), networkWord(m.Config), m.Engine, m.Lease.Holder)
 				}
+				copyTable(w, computers)
 			})
 		})}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/runtime"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
+	"github.com/computer-mcp/computer-mcp/host/internal/worktree"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/link"
@@ -29,6 +30,8 @@ type Computer struct {
 	turn chan struct{}
 	// frozen is set while the files are copied, which makes new calls wait for the turn.
 	frozen atomic.Bool
+	// view is how a copy sees its worktree.
+	view atomic.Pointer[worktree.View]
 
 	// mu guards what follows, and is never held while waiting.
 	mu        sync.Mutex
@@ -51,6 +54,9 @@ type placement struct {
 	Made bool `json:"made,omitempty"`
 	// Wanted is set from a start until the owner stops the computer.
 	Wanted bool `json:"wanted,omitempty"`
+	// Copy is set for the copy of a worktree, and Mounted is the inode of the folder that its last start mounted.
+	Copy    *Checkout `json:"copy,omitempty"`
+	Mounted uint64    `json:"mounted,omitempty"`
 }
 
 // None stands in where a call is about no one computer, such as a fleet's list. It has no id, and cannot be reached.

@@ -193,7 +193,13 @@ func (c *Computer) Peer(host string) *Computer {
 }
 
 // Connect opens a connection to a port of the guest's loopback, which lasts until it is closed.
-func Connect(ctx context.Context, guest *link.Client, port uint16) (duplex.Stream, error) {
+func (c *Computer) Connect(ctx context.Context, port uint16) (duplex.Stream, error) {
+	ctx, cancel := context.WithTimeout(ctx, limits.Connect)
+	defer cancel()
+	guest, err := c.Guest(ctx)
+	if err != nil {
+		return duplex.Stream{}, err
+	}
 	s, err := wire.Connect.Open(context.WithoutCancel(ctx), guest, port)
 	if err != nil {
 		return duplex.Stream{}, err
@@ -208,16 +214,9 @@ func Connect(ctx context.Context, guest *link.Client, port uint16) (duplex.Strea
 	return duplex.Stream{Stream: s}, nil
 }
 
-// checkCopyEngine refuses an engine that cannot mount this machine's folders.
-func checkCopyEngine(engine runtime.Engine) error {
-	if engine.Kind != "embedded" && engine.Kind != "docker" {
-		return fault.New(fault.InvalidArgument, "a copy is a container, and cannot have the runtime %s", engine.Kind).Try("Leave out --runtime.")
-	}
-	if !engine.Local() {
-		return fault.New(fault.InvalidArgument, "a copy needs its worktree as a local path of the engine, and %s is remote", engine.Host).
-			Try("Add `--context embedded` or a local Docker context, or run `computer-mcp up` on the engine's machine.")
-	}
-	return nil
+func remote(engine runtime.Engine) error {
+	return fault.New(fault.InvalidArgument, "a copy needs its worktree as a local path of the engine, and %s is remote", engine.Host).
+		Try("Add `--context embedded` or a local Docker context, or run `computer-mcp up` on the engine's machine.")
 }
 
 // Preview returns the settings that a change would give c, or a new computer if c is nil.

@@ -139,6 +139,7 @@ func (c *Computer) greet(ctx context.Context) (*link.Client, error) {
 		return nil, errors.Join(err, guest.Close())
 	}
 	c.show(func() { c.guest, c.greeting = guest, greeting })
+	c.followGit(guest)
 	go c.watch(guest)
 	return guest, nil
 }

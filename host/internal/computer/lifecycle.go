@@ -67,7 +67,11 @@ func (c *Computer) start(ctx context.Context, shell apitype.Shell, progress io.W
 	if err != nil {
 		return err
 	}
-	applied, err := driver.Start(ctx, c.spec(config, place.with(shell)), place.Applied, io.MultiWriter(progress, progressLine{c}))
+	spec := c.spec(config, place.with(shell))
+	if spec.Mounts, err = c.mounts(); err != nil {
+		return err
+	}
+	applied, err := driver.Start(ctx, spec, place.Applied, io.MultiWriter(progress, progressLine{c}))
 	if err != nil {
 		// What reached the container before the failure must not pass for absent, nor the reverse.
 		return errors.Join(err, c.update(ctx, func(_ *apitype.Config, p *placement) { p.Applied = applied }))
@@ -78,6 +82,9 @@ func (c *Computer) start(ctx context.Context, shell apitype.Shell, progress io.W
 		noted <- c.update(ctx, func(_ *apitype.Config, p *placement) {
 			*p = p.with(shell)
 			p.Applied, p.Wanted = applied, true
+			if view := c.view.Load(); view != nil {
+				p.Mounted = view.Inode
+			}
 		})
 	}()
 	_, err = c.connect(ctx)
@@ -212,7 +219,7 @@ func (c *Computer) Delete(ctx context.Context) error {
 			}
 		}
 		dir := c.registry.Dir
-		if err := errors.Join(os.RemoveAll(dir.Connections(c.ID)), os.RemoveAll(dir.Media(c.ID))); err != nil {
+		if err := errors.Join(os.RemoveAll(dir.Connections(c.ID)), os.RemoveAll(dir.Media(c.ID)), os.RemoveAll(c.mirrorDir())); err != nil {
 			return err
 		}
 		if err := c.registry.forget(ctx, c); err != nil {

@@ -116,7 +116,12 @@ func (r *Registry) driver(place placement) (runtime.Runtime, error) {
 }
 
 // Create records a computer and chooses its engine. Nothing is made in the engine until it starts.
-func (r *Registry) Create(ctx context.Context, asked apitype.NewComputer) (_ *Computer, err error) {
+func (r *Registry) Create(ctx context.Context, asked apitype.NewComputer) (*Computer, error) {
+	return r.CreateCopy(ctx, asked, nil)
+}
+
+// CreateCopy is Create for the copy of a worktree, unless checkout is nil.
+func (r *Registry) CreateCopy(ctx context.Context, asked apitype.NewComputer, checkout *Checkout) (_ *Computer, err error) {
 	if err := checkName(asked.Name); err != nil {
 		return nil, err
 	}
@@ -133,6 +138,9 @@ func (r *Registry) Create(ctx context.Context, asked apitype.NewComputer) (_ *Co
 	}
 	if c.placement.Engine, err = c.chooseEngine(ctx, asked.Context); err != nil {
 		return nil, err
+	}
+	if c.placement.Copy = checkout; checkout != nil && !c.placement.Engine.Local() {
+		return nil, remote(c.placement.Engine)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -165,9 +173,9 @@ func (r *Registry) find(nameOrID string) *Computer {
 	return nil
 }
 
-// Is reports whether this is the computer's name or id.
+// Is reports whether this is the computer's name or id, or its id as a copy.
 func (c *Computer) Is(nameOrID string) bool {
-	return c.ID == nameOrID || strings.EqualFold(c.Name, nameOrID)
+	return c.ID == nameOrID || strings.EqualFold(c.Name, nameOrID) || c.isCopy(nameOrID)
 }
 
 // Find returns the computer with this name or id. For apitype.Default it is the chosen one, or the only one.

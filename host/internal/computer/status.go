@@ -17,6 +17,7 @@ import (
 func (c *Computer) Describe() apitype.Computer {
 	fallback, _ := c.registry.Find(apitype.Default)
 	linked := c.Linked() != nil
+	asCopy, always := c.Copy(), c.copyWarnings()
 	var others []string
 	for _, h := range c.registry.Hooks {
 		if linked && h.Warnings != nil {
@@ -28,7 +29,7 @@ func (c *Computer) Describe() apitype.Computer {
 	d := apitype.Computer{
 		ComputerID: c.ID, WorkspaceID: c.WorkspaceID, Name: c.Name, CreatedAt: c.CreatedAt, Config: c.config,
 		State: apitype.Stopped, Default: fallback == c, Warnings: []string{},
-		Engine: cmp.Or(c.placement.Engine.Context, c.placement.Engine.Host, c.placement.Engine.Kind),
+		Copy: asCopy, Engine: cmp.Or(c.placement.Engine.Context, c.placement.Engine.Host, c.placement.Engine.Kind),
 	}
 	switch {
 	case c.abort != nil:
@@ -38,6 +39,7 @@ func (c *Computer) Describe() apitype.Computer {
 	case linked:
 		d.State, d.Limits, d.Warnings = apitype.Running, new(c.greeting.Limits), append(warnings(c.greeting), others...)
 	}
+	d.Warnings = append(d.Warnings, always...)
 	return d
 }
 

@@ -80,6 +80,9 @@ func (l *launch) locate() (err error) {
 	if err := cmp.Or(checkLabel("tag", l.Tag), checkLabel("mesh's name", *cmp.Or(l.Mesh, new("")))); err != nil {
 		return err
 	}
+	if l.Runtime != "" && l.Runtime != "container" {
+		return fault.New(fault.InvalidArgument, "a copy is a container, and cannot have the runtime %.80q", l.Runtime).Try("Leave out --runtime.")
+	}
 	l.tree, err = worktree.Find(l.Dir)
 	switch {
 	case l.Repository != "" && l.tree.Repository != l.Repository:
@@ -186,4 +189,3 @@ func (l *launch) findSnapshot(ctx context.Context) error {
 	l.seed, l.snapshot = source, found.Label
 	return nil
 }
-

@@ -11,6 +11,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/consent"
+	"github.com/computer-mcp/computer-mcp/host/internal/copies"
 	"github.com/computer-mcp/computer-mcp/host/internal/event"
 	"github.com/computer-mcp/computer-mcp/host/internal/fleet"
 	"github.com/computer-mcp/computer-mcp/host/internal/grant"
@@ -57,6 +58,7 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	s.Runs, s.Batches = new(replay.Runs), &batch.Journal{Store: db}
 	s.Networks = network.New(s.Audit)
 	s.Computers.Hooks = append(s.Computers.Hooks, s.Networks.Hooks())
+	s.Copies = copies.Load(ctx, s.Computers)
 	s.Leases = lease.New(s.Events, func(id string, takeover bool) {
 		releaseKeys(ctx, s.Computers, id)
 		if takeover {

@@ -101,7 +101,8 @@ func (n *network) apply(ctx context.Context, guest *link.Client) {
 		return
 	}
 	p := policy.New(config)
-	connected := p.Routed() || len(p.HostPorts()) > 0
+	routed := p.Routed() || meshed(n.computer)
+	connected := routed || len(p.HostPorts()) > 0
 	if connected && guest != nil && n.out.Load() == nil {
 		n.out.Store(newOutlet(n.computer, n.audit))
 	}
@@ -111,7 +112,7 @@ func (n *network) apply(ctx context.Context, guest *link.Client) {
 		defer cancel()
 		out.dialer.Set(closing, p, n.computer.Env())
 	}
-	if guest != n.guest || !p.Routed() {
+	if guest != n.guest || !routed {
 		n.packets.stop()
 	}
 	if guest != n.guest || !connected {
@@ -132,7 +133,7 @@ func (n *network) apply(ctx context.Context, guest *link.Client) {
 		n.calls, _, err = start(ctx, guest, wire.NetworkCalls, func(ctx context.Context, s *link.Stream, _ wire.NetworkCall) { out.serveCalls(ctx, guest, s) })
 		fail(err)
 	}
-	if p.Routed() && !n.packets.runs() {
+	if routed && !n.packets.runs() {
 		var tunnel wire.Tunnel
 		n.packets, tunnel, err = start(ctx, guest, wire.NetworkPackets, out.servePackets)
 		if fail(err); tunnel.Proxied {
@@ -141,7 +142,7 @@ func (n *network) apply(ctx context.Context, guest *link.Client) {
 		}
 	}
 	settings := wire.NetworkSettings{HostPorts: p.HostPorts(), Summary: "network: " + config.NetworkSummary()}
-	if !p.Routed() {
+	if !routed {
 		settings.Summary += fmt.Sprintf(". Anything else fails inside the computer, and is not listed here. "+
 			"The owner can admit a host with `computer-mcp configure --name %s --allow-host HOST`.", n.computer.Name)
 	}

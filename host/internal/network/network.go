@@ -94,5 +94,6 @@ func newOutlet(c *computer.Computer, log *audit.Log) *outlet {
 		}
 	})
 	out.dialer = dialer.New(dialer.Host{}, out.journal)
+	out.dialer.Mesh = mesh{c}
 	return out
 }

@@ -37,6 +37,8 @@ type Spec struct {
 	Timezone  string
 	Locale    string
 	Resources wire.Resources
+	// Mounts are a copy's, and are set only for Start.
+	Mounts []Mount
 	// Display is set for the owner's own desktop, and then Env is the Caller's.
 	Display *wire.Display
 	Env     map[string]string
@@ -60,7 +62,7 @@ type State struct {
 // Runtime runs computers on one engine.
 type Runtime interface {
 	// Start makes whatever is missing (image, volume, container), brings the agent, settings and limits
-	// up to date, and starts the computer. It never replaces a container. Slow steps write lines to progress.
+	// up to date, and starts the computer. It replaces a container only for other mounts. Slow steps write lines to progress.
 	// The note that it returns holds even after an error.
 	Start(ctx context.Context, spec Spec, last Applied, progress io.Writer) (Applied, error)
 	// Prepare makes the spec's image, so that a computer is replaced only once its new image exists.

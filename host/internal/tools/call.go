@@ -11,6 +11,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/consent"
+	"github.com/computer-mcp/computer-mcp/host/internal/copies"
 	"github.com/computer-mcp/computer-mcp/host/internal/event"
 	"github.com/computer-mcp/computer-mcp/host/internal/fleet"
 	"github.com/computer-mcp/computer-mcp/host/internal/grant"
@@ -30,6 +31,7 @@ type Services struct {
 	Events    *event.Bus
 	Holds     *hold.Set
 	Computers *computer.Registry
+	Copies    *copies.Copies
 	Grants    *grant.Registry
 	Fleets    *fleet.Fleets
 	Leases    *lease.Table

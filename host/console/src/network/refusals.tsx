@@ -21,6 +21,7 @@ interface Refusal {
 const reasons = {
   not_allowed: "Not an allowed host",
   not_public: "This machine or its LAN",
+  not_in_mesh: "Outside its mesh",
   console: "A console's port",
   invalid: "Not a valid name",
   too_many: "Too many connections",

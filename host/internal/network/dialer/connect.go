@@ -23,18 +23,21 @@ const (
 	mostAddresses = 8
 )
 
-// upstream is a connection to the outside.
-type upstream interface {
+// Upstream is a connection to the outside.
+type Upstream interface {
 	duplex.Conn
 	Close() error
 }
 
-func refused(v policy.Verdict) (upstream, journal.Result) { return nil, journal.Result{Refused: v} }
-func failed(err error) (upstream, journal.Result)         { return nil, journal.Result{Failure: explain(err)} }
+func refused(v policy.Verdict) (Upstream, journal.Result) { return nil, journal.Result{Refused: v} }
+func failed(err error) (Upstream, journal.Result)         { return nil, journal.Result{Failure: explain(err)} }
 
-func (d *Dialer) connect(ctx context.Context, c *connection) (upstream, journal.Result) {
+func (d *Dialer) connect(ctx context.Context, c *connection) (Upstream, journal.Result) {
 	ctx, cancel := context.WithTimeout(ctx, limits.Connect)
 	defer cancel()
+	if conn, result, handled := d.connectPeer(ctx, c.Target); handled {
+		return conn, result
+	}
 	var err error
 	if c.own, err = d.system.Networks(); err != nil {
 		return failed(err)
@@ -61,7 +64,7 @@ func (d *Dialer) connect(ctx context.Context, c *connection) (upstream, journal.
 	if verdict := d.admit(c); verdict != policy.Admitted {
 		return refused(verdict)
 	}
-	var conn upstream
+	var conn Upstream
 	if c.proxy == nil {
 		conn, err = d.race(ctx, c)
 	} else {
@@ -142,7 +145,7 @@ func (d *Dialer) lookup(ctx context.Context, host string) ([]netip.Addr, error) 
 }
 
 // race tries the addresses, each a little after the one before, and keeps the first that answers.
-func (d *Dialer) race(ctx context.Context, c *connection) (upstream, error) {
+func (d *Dialer) race(ctx context.Context, c *connection) (Upstream, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type attempt struct {

@@ -17,6 +17,9 @@ import (
 
 // Dialer serves one computer. It admits nothing until Set is called.
 type Dialer struct {
+	// Mesh, if any, is set before the first use.
+	Mesh Mesh
+
 	system  System
 	journal *journal.Journal
 	slots   map[string]chan struct{}

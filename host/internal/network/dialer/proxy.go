@@ -56,7 +56,7 @@ func (p proxies) any(name string) bool {
 	return plain != nil || secure != nil
 }
 
-func (d *Dialer) throughProxy(ctx context.Context, c *connection) (upstream, error) {
+func (d *Dialer) throughProxy(ctx context.Context, c *connection) (Upstream, error) {
 	if c.Protocol != journal.TCP {
 		return nil, plainError("the host's proxy carries no UDP")
 	}

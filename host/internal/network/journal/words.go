@@ -41,6 +41,8 @@ func reason(v policy.Verdict) string {
 		return "it is not an allowed host"
 	case policy.NotPublic:
 		return "it is the host, or on a private network"
+	case policy.NotInMesh:
+		return "a copy reaches only those in its mesh, by TCP, and not their host ports"
 	case policy.Console:
 		return "a console's port is never open to a computer"
 	case policy.TooMany:

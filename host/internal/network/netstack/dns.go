@@ -83,6 +83,9 @@ func (s *netstack) resolve(name string) (netip.Addr, error) {
 	if policy.IsLocalhost(name) {
 		return netip.AddrFrom4([4]byte{127, 0, 0, 1}), nil
 	}
+	if addr, ok := s.dialer.Peer(name); ok {
+		return addr, nil
+	}
 	if err := s.dialer.Resolve(s.ctx, name); err != nil {
 		return netip.Addr{}, err
 	}

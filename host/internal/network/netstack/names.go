@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/computer-mcp/computer-mcp/shared/limits"
+	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
 // Names get the addresses of 198.18.0.0/15, after the first 256, which are the tunnel's own.
@@ -59,7 +60,7 @@ func (n *names) address(name string) netip.Addr {
 
 // host is the name behind an address, or the address itself if it is a real one. It is false for one that was never given out.
 func (n *names) host(addr netip.Addr) (string, bool) {
-	if !addr.Is4() || binary.BigEndian.Uint32(addr.AsSlice())&^(addressCount-1) != firstAddress {
+	if !addr.Is4() || wire.IsMeshAddress(addr) || binary.BigEndian.Uint32(addr.AsSlice())&^(addressCount-1) != firstAddress {
 		return addr.String(), true
 	}
 	n.mu.Lock()

@@ -36,6 +36,7 @@ const (
 
 // Dialer is the way out.
 type Dialer interface {
+	Peer(name string) (netip.Addr, bool)
 	Resolve(ctx context.Context, name string) error
 	Serve(ctx context.Context, t journal.Target, use func(context.Context, duplex.Conn)) error
 }

@@ -158,3 +158,5 @@ func FuzzPackets(f *testing.F) {
 		}
 	})
 }
+
+func (*stalled) Peer(string) (netip.Addr, bool) { return netip.Addr{}, false }

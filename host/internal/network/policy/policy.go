@@ -99,6 +99,8 @@ const (
 	NotPublic Verdict = "not_public"
 	// Console is a console's port on the host.
 	Console Verdict = "console"
+	// NotInMesh is another mesh's copy, or what a mesh does not carry.
+	NotInMesh Verdict = "not_in_mesh"
 	// Invalid is no one machine's name or address.
 	Invalid Verdict = "invalid"
 	// TooMany is past a limit of count or rate.

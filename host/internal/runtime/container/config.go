@@ -33,7 +33,7 @@ type launch struct {
 	tun           bool
 }
 
-// configure builds a container's whole configuration. Nothing of the host is in it but the TUN device.
+// configure builds a container's whole configuration. Nothing of the host is in it but the TUN device and a copy's mounts.
 func configure(l launch) (*container.Config, *container.HostConfig) {
 	config := &container.Config{
 		Image: l.image, Hostname: "computer", User: "0:0", WorkingDir: "/",
@@ -52,6 +52,11 @@ func configure(l launch) (*container.Config, *container.HostConfig) {
 		Mounts:      []mount.Mount{{Type: mount.TypeVolume, Source: objectName(l.spec.ID), Target: wire.Home}},
 		LogConfig:   container.LogConfig{Type: "json-file", Config: map[string]string{"max-size": "1m"}},
 		Resources:   resources(l.spec.Resources, l.facts),
+	}
+	if len(l.spec.Mounts) > 0 {
+		config.Labels[labelMounts], host.Mounts = mountsHash(l.spec), append(host.Mounts, bindMounts(l.spec)...)
+		// Git would refuse a worktree that is another user's, and its mirror, which is the daemon's.
+		config.Env = []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=safe.directory", "GIT_CONFIG_VALUE_0=*"}
 	}
 	if l.tun {
 		host.Devices = []container.DeviceMapping{{PathOnHost: tunDevice, PathInContainer: tunDevice, CgroupPermissions: "rw"}}

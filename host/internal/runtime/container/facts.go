@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 
@@ -117,16 +116,4 @@ func (d *driver) libpod(ctx context.Context, method, path string, request, reply
 		return nil
 	}
 	return json.NewDecoder(response.Body).Decode(reply)
-}
-
-// desktopIDs are the desktop user's uid and gid: the caller's, so that shared files keep their owner, but never root's.
-func desktopIDs() (uid, gid int) {
-	const standIn = 1000
-	if os.Getuid() <= 0 {
-		return standIn, standIn
-	}
-	if os.Getgid() == 0 {
-		return os.Getuid(), standIn
-	}
-	return os.Getuid(), os.Getgid()
 }

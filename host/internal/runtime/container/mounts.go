@@ -44,12 +44,10 @@ func checkMounts(spec runtime.Spec, f facts) error {
 
 // inodes are what the guest must find at each target. An engine in a virtual machine numbers files in its own way.
 func (d *driver) inodes(spec runtime.Spec) map[string]uint64 {
-	if goruntime.GOOS != "linux" || strings.Contains(d.engine.Host, "/.docker/desktop/") {
-		return nil
-	}
+	native := goruntime.GOOS == "linux" && !strings.Contains(d.engine.Host, "/.docker/desktop/")
 	inodes := map[string]uint64{}
 	for _, m := range spec.Mounts {
-		if m.Inode != 0 {
+		if inodes[m.Target] = 0; native {
 			inodes[m.Target] = m.Inode
 		}
 	}

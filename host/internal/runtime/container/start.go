@@ -1,6 +1,7 @@
 package container
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -26,12 +27,13 @@ const (
 	appliedAgent      = "agent"
 	appliedAgentStamp = "agentStamp"
 	appliedSettings   = "settings"
+	appliedMounts     = "mounts"
 	// appliedLimits are those that the engine will give the container at each start.
 	appliedLimits = "limits"
 )
 
 func (d *driver) Start(ctx context.Context, spec runtime.Spec, last runtime.Applied, progress io.Writer) (runtime.Applied, error) {
-	if last[appliedContainer] != "" {
+	if last[appliedContainer] != "" && last[appliedMounts] == mountsHash(spec) {
 		applied := maps.Clone(last)
 		if err := d.startContainer(ctx, spec, applied); !errdefs.IsNotFound(err) {
 			return applied, d.explain("start the computer", err)
@@ -48,14 +50,19 @@ func (d *driver) startUnknown(ctx context.Context, spec runtime.Spec, progress i
 		return nil, err
 	}
 	found, err := d.find(ctx, spec.ID)
-	if err == nil {
+	exists := err == nil
+	if exists && found.Config.Labels[labelMounts] == mountsHash(spec) {
 		applied := runtime.Applied{appliedContainer: found.ID, appliedArch: f.arch}
 		return applied, d.startContainer(ctx, spec, applied)
 	}
-	if !errdefs.IsNotFound(err) {
+	if err := cmp.Or(unlessGone(err), checkMounts(spec, f)); err != nil {
 		return nil, err
 	}
 	built, err := d.image(ctx, spec, progress)
+	if err == nil && exists {
+		fmt.Fprintf(progress, "Replacing the system files of %s, since its mounts have changed; the home folder is kept\n", spec.Name)
+		err = d.Remove(ctx, spec.ID, true)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +109,9 @@ func (d *driver) startContainer(ctx context.Context, spec runtime.Spec, applied 
 	if err := d.copyIn(ctx, spec, applied); err != nil {
 		return err
 	}
+	if len(spec.Mounts) > 0 {
+		applied[appliedMounts] = mountsHash(spec)
+	}
 	id := applied[appliedContainer]
 	start := func() error { return d.api.ContainerStart(ctx, id, container.StartOptions{}) }
 	if applied[appliedLimits] == fmt.Sprint(spec.Resources) {
@@ -147,8 +157,8 @@ func (d *driver) updateRunning(ctx context.Context, id string, r container.Resou
 
 // copyIn writes the settings and the agent into the container, each only if it has changed.
 func (d *driver) copyIn(ctx context.Context, spec runtime.Spec, applied runtime.Applied) error {
-	uid, gid := desktopIDs()
-	settings, err := json.Marshal(wire.Settings{UID: uid, GID: gid, Screen: spec.Screen, Timezone: spec.Timezone, Locale: spec.Locale})
+	uid, gid := runtime.DesktopIDs()
+	settings, err := json.Marshal(wire.Settings{UID: uid, GID: gid, Screen: spec.Screen, Timezone: spec.Timezone, Locale: spec.Locale, Mounts: d.inodes(spec)})
 	if err != nil {
 		return err
 	}
