@@ -54,9 +54,9 @@ type placement struct {
 	Made bool `json:"made,omitempty"`
 	// Wanted is set from a start until the owner stops the computer.
 	Wanted bool `json:"wanted,omitempty"`
-	// Copy is set for the copy of a worktree, and Mounted is the inode of the folder that its last start mounted.
-	Copy    *Checkout `json:"copy,omitempty"`
-	Mounted uint64    `json:"mounted,omitempty"`
+	// Copy is set for the copy of a worktree, and Mounted is what its last start gave it.
+	Copy    *Checkout        `json:"copy,omitempty"`
+	Mounted worktree.Mounted `json:"mounted,omitzero"`
 }
 
 // None stands in where a call is about no one computer, such as a fleet's list. It has no id, and cannot be reached.

@@ -79,7 +79,8 @@ func (c *Computer) isCopy(id string) bool {
 
 // Copy describes a copy, and is nil for any other computer.
 func (c *Computer) Copy() *apitype.Copy {
-	k := c.Checkout()
+	_, place := c.settings()
+	k := place.Copy
 	if k == nil {
 		return nil
 	}
@@ -87,9 +88,7 @@ func (c *Computer) Copy() *apitype.Copy {
 	if k.Mesh != "" {
 		d.MeshAddress = k.MeshAddress.String()
 	}
-	if view := c.view.Load(); view != nil {
-		d.ReadOnly = view.ReadOnly
-	}
+	d.ReadOnly = place.Mounted.ReadOnly
 	for _, port := range k.App.Ports {
 		if host := k.HostPorts[port]; host != 0 {
 			d.Ports = append(d.Ports, apitype.Port{Port: port, HostPort: host, URL: fmt.Sprint("http://127.0.0.1:", host)})
@@ -100,20 +99,22 @@ func (c *Computer) Copy() *apitype.Copy {
 
 // copyWarnings are about the worktree as it is now.
 func (c *Computer) copyWarnings() (found []string) {
-	k := c.Checkout()
+	_, place := c.settings()
+	k, view := place.Copy, place.Mounted
 	if k == nil {
 		return nil
 	}
 	if now, _ := worktree.Find(k.Path); now != k.Worktree {
 		return []string{fmt.Sprintf("Its worktree %q was removed or moved. `computer-mcp down` with that path deletes the copy.", k.Path)}
 	}
-	view := c.view.Load()
-	if view == nil {
-		return nil
-	}
 	if view.ReadOnly {
 		uid, _ := runtime.DesktopIDs()
 		found = append(found, fmt.Sprintf("The worktree is mounted read-only, because the desktop user (uid %d) may not write to it.", uid))
+	}
+	for _, rel := range k.Nested() {
+		if place.Wanted && !view.ReadOnly && !slices.Contains(view.Closed, rel) {
+			found = append(found, fmt.Sprintf("The worktree %q was added inside it since it started, and its programs can change that one's .git file. `computer-mcp restart` closes it.", rel))
+		}
 	}
 	return append(found, view.Warnings...)
 }
@@ -146,7 +147,7 @@ func (c *Computer) mounts() ([]runtime.Mount, error) {
 func (c *Computer) MountsWorktree() bool {
 	_, place := c.settings()
 	now, err := worktree.ReadOnlyFolder(place.Copy.Path, "")
-	return err == nil && now.Inode == place.Mounted
+	return err == nil && now.Inode == place.Mounted.Inode
 }
 
 // followGit keeps a copy's mirror of git fresh for as long as the link lasts.

@@ -83,7 +83,7 @@ func (c *Computer) start(ctx context.Context, shell apitype.Shell, progress io.W
 			*p = p.with(shell)
 			p.Applied, p.Wanted = applied, true
 			if view := c.view.Load(); view != nil {
-				p.Mounted = view.Inode
+				p.Mounted = view.Mounted
 			}
 		})
 	}()

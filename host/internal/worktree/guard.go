@@ -57,14 +57,17 @@ func (s *survey) pin(rel string) {
 	}
 }
 
-// guardNested closes the repository's other worktrees that lie in this one, whose .git files the guest could redirect.
-func (s *survey) guardNested() {
-	records, _ := os.ReadDir(filepath.Join(s.Common, "worktrees"))
+// Nested lists the repository's other worktrees that lie in this one. They are closed to its guest, which could redirect their .git files.
+func (w Worktree) Nested() (nested []string) {
+	records, _ := os.ReadDir(filepath.Join(w.Common, "worktrees"))
 	for _, record := range records {
-		if rel, err := filepath.Rel(s.Path, listedAt(filepath.Join(s.Common, "worktrees", record.Name()))); err == nil {
-			s.guard(rel)
+		path := listedAt(filepath.Join(w.Common, "worktrees", record.Name()))
+		if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil && path != w.Path && Within(w.Path, path) {
+			rel, _ := filepath.Rel(w.Path, path)
+			nested = append(nested, rel)
 		}
 	}
+	return nested
 }
 
 // guardHooks closes the places in the worktree from which git on the host takes hooks and settings for the checkout at rel.

@@ -20,14 +20,21 @@ import (
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
+// Mounted is what holds for a guest from one start to the next.
+type Mounted struct {
+	ReadOnly bool `json:"readOnly,omitempty"`
+	// Inode tells the worktree from a later one at the same path.
+	Inode uint64 `json:"inode,omitempty"`
+	// Closed are the nested worktrees that are read-only.
+	Closed   []string `json:"closed,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
 // View is how a guest sees a worktree.
 type View struct {
 	// Mounts has each folder before what lies in it.
-	Mounts   []runtime.Mount
-	ReadOnly bool
-	// Inode tells the worktree from a later one at the same path.
-	Inode    uint64
-	Warnings []string
+	Mounts []runtime.Mount
+	Mounted
 
 	mu      sync.Mutex
 	mirrors []*mirror
@@ -77,7 +84,11 @@ func (w Worktree) View(scratch string) (*View, error) {
 	if err := s.checkout(".", w.GitDir, w.Common); err != nil {
 		return nil, err
 	}
-	s.guardNested()
+	for _, rel := range w.Nested() {
+		if s.guard(rel) {
+			s.Closed = append(s.Closed, rel)
+		}
+	}
 	if len(s.mounts) > limits.CopyMounts {
 		return nil, fault.New(fault.TooLarge, "%q needs %d mounts, and the limit is %d", w.Path, len(s.mounts), limits.CopyMounts).
 			Try("Use a worktree with fewer submodules checked out.")

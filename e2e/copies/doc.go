@@ -1,0 +1,2 @@
+// Package copies tests `up` and `down`: computers that show a git worktree.
+package copies
