@@ -187,5 +187,7 @@ func TestAnUnlistedTerminalIsKnownByItsPTY(t *testing.T) {
 	pty, err := os.Open("/dev/ptmx") // This process owns the window.
 	must(t, err)
 	defer pty.Close()
-	harness.Eventually(t, "a refusal", func() bool { return strings.Contains(a.Call(t, "desktop_action", click(window)).Hint, "--unguard 'pty'") })
+	harness.Eventually(t, "a refusal", func() bool {
+		return strings.Contains(a.Call(t, "desktop_action", click(window)).Hint, "--unguard 'pty'")
+	})
 }
