@@ -51,7 +51,7 @@ func (p *Player) test(ctx context.Context, check wire.Check, pixels bool) (strin
 		}
 		path := check.Text
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(p.Opener.Workspace, path)
+			path = filepath.Join(p.Workspace, path)
 		}
 		if _, err := os.Stat(path); err != nil {
 			return "", fmt.Errorf("there is no file %.300q", path)

@@ -24,6 +24,8 @@ type Player struct {
 	Opener *application.Opener
 	// Repeats reports whether a text holds anything that was typed in the last demonstration.
 	Repeats func(text string) bool
+	// Workspace is where the relative paths of checks start.
+	Workspace string
 	// NoFiles, if set, refuses checks on files.
 	NoFiles error
 

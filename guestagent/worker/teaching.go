@@ -14,5 +14,5 @@ func (w *worker) wireTeaching(stage *scene.Stage, opener *application.Opener, vi
 	w.recorder = recorder.New(stage)
 	w.recorder.Serve(w.mux)
 	opener.Observe, view.Observers = w.recorder.Open, append(view.Observers, w.recorder.Event)
-	(&replay.Player{Stage: stage, Opener: opener, Repeats: w.recorder.Repeats, NoFiles: w.off(wire.FileTools)}).Serve(w.mux)
+	(&replay.Player{Stage: stage, Opener: opener, Repeats: w.recorder.Repeats, Workspace: w.workspace, NoFiles: w.off(wire.FileTools)}).Serve(w.mux)
 }
