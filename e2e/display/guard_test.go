@@ -89,7 +89,7 @@ func TestATerminalGetsNoKeysAndNoClicks(t *testing.T) {
 	before, typing := d.pressed(notes), meanwhile(a, longText)
 	harness.Eventually(t, "the typing", func() bool { return d.pressed(notes) > before })
 	d.focus(terminal)
-	if r := <-typing; r.Error != "forbidden" || !strings.Contains(r.Message, "characters were typed") {
+	if r := <-typing; r.Error != "conflict" || !strings.Contains(r.Message, "characters were typed") {
 		t.Errorf("the long text gave %.300s", r.Text)
 	}
 

@@ -30,12 +30,12 @@ func TestAReplayMeetsTheSameGuards(t *testing.T) {
 	shell := harness.Args{"app": "XTerm", "window": "shell"}
 	for want, step := range map[string]harness.Args{
 		"gets no keys":  act("key", "key", "x", "target", shell),
-		"--unguard":     act("type", "value", "x", "target", shell),
+		"no clicks":     act("type", "value", "x", "target", shell),
 		"has the key":   act("click", "target", harness.Args{"app": "XTerm", "window": "shell", "role": "titlebar", "name": "Close"}),
 		"is not opened": act("open", "value", "sh\n-c\ntrue"),
-		"--tools brows": act("navigate", "value", "about:blank"),
+		"browser tools": act("navigate", "value", "about:blank"),
 	} {
-		contains(t, reviewed(t, m, a, harness.Args{"steps": []any{step}})(), "forbidden", want)
+		contains(t, reviewed(t, m, a, harness.Args{"steps": []any{step}})(), "forbidden", "Nothing was sent", want)
 	}
 	if typed() != "" {
 		t.Errorf("the terminal got %q", typed())
@@ -48,6 +48,6 @@ func TestAReplayMeetsTheSameGuards(t *testing.T) {
 	contains(t, run(), "the files tools are off")
 	harness.Eventually(t, "the allowed key", func() bool { return d.pressed(notes) == 1 })
 	m.Must(t, "configure", "--tools", "files")
-	a.Must(t, "files_write", harness.Args{"path": "made", "content": "x"})
+	a.Must(t, "files_write", harness.Args{"path": "made", "text": "x"})
 	contains(t, run(), `"completed"`)
 }

@@ -32,7 +32,7 @@ type Guard struct {
 // Install puts a guard on all that the desktop does.
 func Install(d *desktop.Desktop, settings wire.DisplaySettings, k *keeper.Client) *Guard {
 	g := &Guard{desktop: d, settings: settings, keeper: k, windows: windows{x: d.X}}
-	d.Guard, d.Input.MayType = g, g.mayType
+	d.Guard, d.Input.MayType = g, g.mayTypeOn
 	return g
 }
 
@@ -114,7 +114,15 @@ func (g *Guard) mayAct(focused []identity) error {
 	return nil
 }
 
-// mayType is asked before each key.
+// mayTypeOn is asked before each key of an action that has begun. Its code is not forbidden, which says that nothing was sent.
+func (g *Guard) mayTypeOn() error {
+	err := g.mayType()
+	if fault.Is(err, fault.Forbidden) {
+		return fault.New(fault.Conflict, "the action was cut short: %v", err).Try("%s", fault.From(err).Hint)
+	}
+	return err
+}
+
 func (g *Guard) mayType() error {
 	focused := g.windows.focused()
 	if err := g.mayAct(focused); err != nil {

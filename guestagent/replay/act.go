@@ -91,7 +91,7 @@ func (f *performance) explain(err error, ref string) error {
 
 // refused reports whether an action's error means that it sent nothing.
 func refused(err error) bool {
-	return slices.ContainsFunc([]fault.Code{fault.StaleRef, fault.TargetCovered, fault.TargetDisabled, fault.NotFound, fault.InvalidArgument, fault.TooLarge},
+	return slices.ContainsFunc([]fault.Code{fault.StaleRef, fault.TargetCovered, fault.TargetDisabled, fault.NotFound, fault.InvalidArgument, fault.Forbidden, fault.TooLarge},
 		func(code fault.Code) bool { return fault.Is(err, code) })
 }
 

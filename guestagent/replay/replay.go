@@ -94,7 +94,7 @@ func until(ctx context.Context, patience time.Duration, attempt func() error) er
 	for deadline := time.Now().Add(patience); ; {
 		began := time.Now()
 		err := attempt()
-		if _, isFinal := errors.AsType[final](err); err == nil || isFinal || began.After(deadline) {
+		if _, isFinal := errors.AsType[final](err); err == nil || isFinal || fault.Is(err, fault.Forbidden) || began.After(deadline) {
 			return err
 		}
 		// Leave the application as much time as the looking takes.
