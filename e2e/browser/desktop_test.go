@@ -38,6 +38,24 @@ func TestADesktopClickWaitsForThePagesRequestAndTimer(t *testing.T) {
 	})
 }
 
+func TestAClickByRefIsNotSpentOnTheFindBar(t *testing.T) {
+	v := open(t, `<button style="position:fixed;top:8px;right:300px" onclick="this.textContent = 'Clicked'">Under</button>`)
+	click := args{"action": "click", "ref": v.ref(`button "Under"`)}
+	v.Must(t, "desktop_action", args{"action": "key", "key": "ctrl+f"})
+	v.Must(t, "desktop_action", args{"action": "type", "text": "Under", "waitFor": "1/1"})
+	v.has(v.Refused(t, "target_covered", "desktop_action", click).Message, "find bar")
+	v.Must(t, "desktop_action", args{"action": "key", "key": "escape"})
+	click["waitFor"] = "Clicked"
+	v.Must(t, "desktop_action", click)
+}
+
+func TestAForgottenTextEmptiesNoField(t *testing.T) {
+	v := open(t, `<input id=field value=kept>`)
+	v.refused("invalid_argument", "fill", args{"selector": "#field"})
+	v.equal(v.do("evaluate", args{"script": "field.value"}).Value, "kept")
+	v.equal(v.do("fill", args{"selector": "#field", "text": ""}).Value, "")
+}
+
 func TestLaunchersUseTheOneBrowser(t *testing.T) {
 	v := open(t, "", "linked.html", "<title>Linked</title>", "a file.html", "<title>Filed</title>")
 	for title, command := range map[string]string{

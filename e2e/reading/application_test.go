@@ -39,6 +39,15 @@ func TestOpenURL(t *testing.T) {
 	}
 }
 
+func TestAURLThatDoesNotLoadSaysSo(t *testing.T) {
+	d := sit(t)
+	site := d.computer.Serve(t, map[string]string{"a.html": "Alpha"})
+	for url, want := range map[string]string{"http://localhost:8999/": "ERR_CONNECTION_REFUSED", site.URL + "/none.html": "status 404"} {
+		d.has(d.agent.Must(t, "open_application", args{"command": url}).Text, `"opened"`, want)
+	}
+	d.lacks(d.agent.Must(t, "open_application", args{"command": site.URL + "/a.html"}).Text, "note")
+}
+
 func TestCrashed(t *testing.T) {
 	d := sit(t)
 	o := d.start("python3", "-c", "print('start' + 'ing', flush=True); import sys; sys.stderr.write('x' * 100000); import nosuchmodule")

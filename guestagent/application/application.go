@@ -80,10 +80,11 @@ func (o *Opener) Open(ctx context.Context, request wire.OpenRequest) (wire.Openi
 }
 
 func (o *Opener) openURL(ctx context.Context, url string) (wire.Opening, error) {
-	if err := o.Browser.Open(ctx, url); err != nil {
+	note, err := o.Browser.Load(ctx, url)
+	if err != nil {
 		return wire.Opening{}, err
 	}
-	return o.await(ctx, nil, wire.Opening{Log: logs.Browser}, func(windows []wire.Window) int {
+	return o.await(ctx, nil, wire.Opening{Log: logs.Browser, Note: note}, func(windows []wire.Window) int {
 		return slices.IndexFunc(windows, func(w wire.Window) bool { return w.PID == o.Browser.PID() })
 	})
 }
@@ -111,6 +112,8 @@ func (o *Opener) openProgram(ctx context.Context, command string, args []string)
 
 func explain(err error, command string) error {
 	switch {
+	case fault.Is(err, fault.Forbidden):
+		return fault.From(err).Try("To open a document or a folder, give xdg-open as `command` and the path in `args`. A program must be executable.")
 	case !fault.Is(err, fault.NotFound):
 		return err
 	case strings.ContainsRune(command, ' '):

@@ -149,7 +149,7 @@ func TestEvaluate(t *testing.T) {
 	p := open(t, `<p>Hi</p><script>var own = 7</script>`)
 	for script, want := range map[string]any{
 		"own": 7.0, "const n = await Promise.resolve(2); ({n})": map[string]any{"n": 2.0}, "return own + 1": 8.0, "() => [own]": []any{7.0},
-		"undefined": nil, "document.querySelector('p')": "<p>Hi</p>", "NaN": "NaN", "false": false, "Promise.resolve('é')": "é",
+		"undefined": nil, "document.querySelector('p')": "<p>Hi</p>", "NaN": "NaN", "const own = 1; own": 1.0, "false": false, "Promise.resolve('é')": "é",
 	} {
 		p.equal(p.eval(script), want)
 	}

@@ -2,12 +2,15 @@ package browser
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/cdp"
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
@@ -109,8 +112,54 @@ func (b *Browser) Point(ctx context.Context, h element.Handle) (point wire.Point
 	return point, explainRefusal(err, b.config.Writer.Refs.Of(h))
 }
 
+// Feels reports whether the element's page sees the real pointer once move has put it there. The browser's find bar,
+// suggestions and bubbles lie over the page, and neither the page nor the window system knows of them.
+func (b *Browser) Feels(ctx context.Context, h element.Handle, move func()) (came bool, err error) {
+	n, err := nodeOf(h)
+	if err == nil {
+		err = n.doc.run(ctx, ask(nil, "expectPointer", n.id))
+	}
+	for began := time.Now(); err == nil && !came && time.Since(began) < 2*glance; {
+		move()
+		err = n.doc.run(ctx, ask(&came, "pointerCame"))
+	}
+	return came, explainRefusal(err, b.config.Writer.Refs.Of(h))
+}
+
 // Open shows each address in a tab of its own, or just the browser if there is none. It does not wait for the pages.
 func (b *Browser) Open(ctx context.Context, addresses ...string) error {
+	return b.open(ctx, addresses, func(*tab, *cdp.Call) {})
+}
+
+// Load shows an address as Open does, and waits for its server. The note says what went wrong with the page, if anything.
+func (b *Browser) Load(ctx context.Context, address string) (note string, err error) {
+	err = b.open(ctx, []string{address}, func(t *tab, navigation *cdp.Call) {
+		var reply struct {
+			ErrorText  string
+			IsDownload bool
+		}
+		err := t.wait(ctx, limits.WindowWait, navigation, &reply)
+		status := locked(t.in, func() int { return t.status })
+		refused, invalid := errors.AsType[*cdp.Error](err)
+		switch {
+		case reply.IsDownload:
+			note = "The address is a download, which goes to " + b.config.Downloads + "."
+		case invalid, reply.ErrorText != "":
+			if invalid {
+				reply.ErrorText = refused.Message
+			}
+			failure := fault.From(navigationFailed(address, reply.ErrorText, status))
+			note = "The browser is open, but " + failure.Message + ". " + failure.Hint
+		case err != nil && !interrupted(err):
+			note = "The page has not arrived yet."
+		case status >= 400:
+			note = fmt.Sprintf("The server answered with status %d.", status)
+		}
+	})
+	return note, err
+}
+
+func (b *Browser) open(ctx context.Context, addresses []string, started func(*tab, *cdp.Call)) error {
 	urls := make([]string, len(addresses))
 	for i, address := range addresses {
 		var err error
@@ -135,7 +184,7 @@ func (b *Browser) Open(ctx context.Context, addresses ...string) error {
 				return err
 			}
 		}
-		t.session.Start("Page.navigate", cdp.Params{"url": url})
+		started(t, t.session.Start("Page.navigate", cdp.Params{"url": url}))
 	}
 	return nil
 }

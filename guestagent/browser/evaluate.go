@@ -53,7 +53,13 @@ func (a *action) evaluate(ctx context.Context) error {
 	}
 	a.sent = true
 	e, err := run("Runtime.evaluate", cdp.Params{"expression": a.Script, "replMode": true})
-	if thrown := e.ExceptionDetails; thrown != nil && strings.HasPrefix(thrown.String(), "SyntaxError: Illegal return") {
+	unparsed := func(why string) bool {
+		return e.ExceptionDetails != nil && strings.HasPrefix(e.ExceptionDetails.String(), "SyntaxError: "+why)
+	}
+	if unparsed("Identifier '") { // It declares a name that the page has too, so it gets a scope of its own.
+		e, err = run("Runtime.evaluate", cdp.Params{"expression": "{" + a.Script + "\n}", "replMode": true})
+	}
+	if unparsed("Illegal return") {
 		e, err = run("Runtime.evaluate", cdp.Params{"expression": "async () => {" + a.Script + "\n}"})
 	}
 	if err == nil && e.Result.ObjectID != "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/gif"
+	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
 	"os"
@@ -184,6 +185,21 @@ func TestImagesFitAResult(t *testing.T) {
 		if err != nil || len(got.Data) > limits.ImageBytes || config.Width > limits.ImageEdge || config.Width != got.Width || (got.Original != nil) != c.scaled {
 			t.Errorf("%s: %d bytes, %+v, original %v, %v", name, len(got.Data), config, got.Original, err)
 		}
+	}
+}
+
+func TestAPhotographIsShownUpright(t *testing.T) {
+	f := setUp(t, "")
+	var lying bytes.Buffer
+	_ = jpeg.Encode(&lying, image.NewGray(image.Rect(0, 0, 40, 20)), nil)
+	const turnRight = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	_ = os.WriteFile(filepath.Join(f.dir, "photo.jpg"), []byte(lying.String()[:2]+turnRight+lying.String()[2:]), 0o600)
+	got, err := f.read(wire.ReadRequest{Path: "photo.jpg"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if sent, err := jpeg.DecodeConfig(bytes.NewReader(got.Data)); err != nil || sent.Width != 20 || got.Height != 40 {
+		t.Errorf("sent %+v as %dx%d, %v", sent, got.Width, got.Height, err)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/disintegration/imaging"
 	"golang.org/x/image/draw"
 	_ "golang.org/x/image/webp" // Registers the format.
 
@@ -45,7 +46,7 @@ func picture(file *os.File, content *wire.Content) error {
 	if err == nil {
 		raw = make([]byte, content.Size)
 		if _, err = file.ReadAt(raw, 0); err == nil {
-			whole, _, err = image.Decode(bytes.NewReader(raw))
+			whole, err = imaging.Decode(bytes.NewReader(raw), imaging.AutoOrientation(true))
 		}
 	}
 	if err != nil || whole.Bounds().Empty() {
@@ -54,7 +55,8 @@ func picture(file *os.File, content *wire.Content) error {
 	}
 	size := whole.Bounds().Size()
 	content.Data, content.Width, content.Height = raw, size.X, size.Y
-	if (format == "png" || format == "jpeg") && len(raw) <= limits.ImageBytes && max(size.X, size.Y) <= limits.ImageEdge {
+	_, turned := whole.(*image.NRGBA) // No JPEG decodes to this, unless a camera's rotation tag was applied.
+	if (format == "png" || format == "jpeg" && !turned) && len(raw) <= limits.ImageBytes && max(size.X, size.Y) <= limits.ImageEdge {
 		return nil
 	}
 	defer func() { go debug.FreeOSMemory() }()

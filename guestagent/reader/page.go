@@ -54,7 +54,24 @@ func (r *Reader) locateInPage(ctx context.Context, h element.Handle) (wire.Point
 		if len(p.exposed.within(spot)) == 0 {
 			return at, r.covered(p, element.Element{Handle: h, Role: "element"}, spot)
 		}
-		return at, nil
+		return at, r.checkReach(ctx, h, at)
 	}
 	return at, fault.New(fault.TargetCovered, "%s is in a browser window that is not on the screen", r.writer.Refs.Of(h)).Try("Use focus_window, or browser_action.")
+}
+
+// checkReach moves the pointer to the point, and fails if the page does not see it come.
+func (r *Reader) checkReach(ctx context.Context, h element.Handle, at wire.Point) error {
+	pointer := r.desktop.Input
+	if pointer.Dragging() { // Its moves go to whatever it was pressed on.
+		return nil
+	}
+	came, err := r.browser.Feels(ctx, h, func() {
+		pointer.Move(wire.Point{X: at.X + 1, Y: at.Y}) // It may be there already.
+		pointer.Move(at)
+	})
+	if err != nil || came {
+		return err
+	}
+	return fault.New(fault.TargetCovered, "%s is behind the browser's own find bar, suggestions, bubble or menu", r.writer.Refs.Of(h)).
+		Try("Close that, as escape usually does, or use browser_action.")
 }

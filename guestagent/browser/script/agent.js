@@ -3,12 +3,12 @@
 import { around, caption, captioned, chain, plainPart, revealer, under } from "./around.js";
 import { beginFill, choose, content, fileInput, focus, listState, option, plainContent, readBack, typingTarget } from "./fields.js";
 import { follow, held, unfollow } from "./follow.js";
-import { arm, disarm, watchInput } from "./guard.js";
+import { arm, disarm, expectPointer, pointerCame, watchInput } from "./guard.js";
 import { elementOf, hearProbe, Refusal } from "./nodes.js";
 import { painted, rest } from "./rest.js";
 import { isSecret } from "./roles.js";
 import { aim, find, frameOrigin, hovered, shows, through } from "./target.js";
-import { frames, walk } from "./walk.js";
+import { checkCurrent, frames, walk } from "./walk.js";
 
 /** Where the top document is on the screen. The browser's own bars are above it, and its borders are equal. */
 function surface() {
@@ -33,7 +33,10 @@ function surface() {
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const methods = {
-  aim,
+  aim(id, need) {
+    checkCurrent(id);
+    return aim(id, need);
+  },
   arm,
   around,
   beginFill,
@@ -43,6 +46,7 @@ const methods = {
   choose,
   content,
   disarm,
+  expectPointer,
   fileInput,
   find,
   focus,
@@ -56,6 +60,7 @@ const methods = {
   painted,
   plainContent,
   plainPart,
+  pointerCame,
   read: (budget, known) => ({ ...surface(), ...walk(budget, known) }),
   readBack,
   rest,

@@ -90,7 +90,11 @@ export function focus(id) {
 export function beginFill(id, text) {
   const field = fieldOf(id);
   const picker = field instanceof HTMLInputElement && pickerFormats.has(field.type);
-  if (!picker && !takesTyping(field)) throw new Refusal("invalid", `${describe(field)} takes no text`);
+  if (!picker && !takesTyping(field))
+    throw new Refusal(
+      "invalid",
+      `${describe(field)} takes no text${field.matches("iframe") ? "; fill the field inside it" : field.matches("select") ? "; use select" : ""}`,
+    );
   const plain = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
   if (plain) checkFits(field, text);
   isSecret(field);
@@ -202,7 +206,10 @@ export function content(id) {
 export function listState(id) {
   const element = elementOf(id);
   if (!element.matches("[role=combobox], [role=listbox], [aria-haspopup]")) {
-    throw new Refusal("invalid", `${describe(element)} is not a list of options`);
+    throw new Refusal(
+      "invalid",
+      `${describe(element)} is not marked as a list of options; if it opens one, click it and then click the option`,
+    );
   }
   return element.matches("[role=listbox], [aria-expanded=true]");
 }

@@ -1,6 +1,7 @@
 // The page may shift between aiming and acting. While a guard is armed, input that would land elsewhere is swallowed.
 
 import { elementAt, elementOf, focusedElement, holds, Refusal } from "./nodes.js";
+import { pause } from "./rest.js";
 import { covered, reaches } from "./target.js";
 
 /** A guard that was never disarmed must not swallow a person's input for long. */
@@ -11,6 +12,12 @@ let pressGuard = null;
 
 /** @type {{element: Element, until: number} | null} */
 let textGuard = null;
+
+/**
+ * Whether input on the element goes to another document.
+ * @param {Element} element
+ */
+const unheard = (element) => element.matches("iframe, frame, embed, object");
 
 /** @param {Event} event */
 function swallow(event) {
@@ -39,12 +46,35 @@ function checkText(event) {
   if (Date.now() < until && !holds(element, focusedElement())) swallow(event);
 }
 
+/** @type {PromiseWithResolvers<boolean> | null} */
+let pointerArrival = null;
+
+/** @param {Event} event */
+function notePointer(event) {
+  if (event.isTrusted) pointerArrival?.resolve(true);
+}
+
+/**
+ * Begins to listen for the pointer, which is about to move onto the element.
+ * @param {number} id
+ */
+export function expectPointer(id) {
+  pointerArrival = Promise.withResolvers();
+  if (unheard(elementOf(id))) pointerArrival.resolve(true);
+  watchInput();
+}
+
+export function pointerCame() {
+  return Promise.race([pointerArrival?.promise, pause(100).then(() => false)]);
+}
+
 /** Listens before the page can. Each arming calls it again, because document.open() removes every listener. */
 export function watchInput() {
   for (const type of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "mouseup", "click"])) {
     addEventListener(type, checkPress, true);
   }
   addEventListener("beforeinput", checkText, true);
+  addEventListener("pointermove", notePointer, true);
 }
 
 /**
@@ -53,8 +83,7 @@ export function watchInput() {
  */
 export function arm(id) {
   const element = elementOf(id);
-  const unheard = element.matches("iframe, frame, embed, object"); // A press there goes to another document.
-  pressGuard = { element, until: Date.now() + guardLife, verdict: unheard ? "hit" : "" };
+  pressGuard = { element, until: Date.now() + guardLife, verdict: unheard(element) ? "hit" : "" };
   watchInput();
 }
 

@@ -1,6 +1,7 @@
 // The outline as it is sent to Go, with the part of each element that is on screen.
 
 import { rectOfRun } from "./beside.js";
+import { exposedPart } from "./layers.js";
 import { idOf } from "./nodes.js";
 
 /** @typedef {import("./shape.js").Item} Item */
@@ -21,14 +22,23 @@ export function intersect(a, b) {
 }
 
 /**
- * The part of a box that shows, as "x y width height"; empty if none does.
+ * The part of a box that is within the clip, if any is.
  * @param {DOMRect} box
  * @param {Clip} clip
  */
 export function showing(box, clip) {
-  if (box.top >= clip.bottom) return "";
-  const { left, top, right, bottom } = intersect(box, clip);
-  if (right <= left || bottom <= top) return "";
+  if (box.top >= clip.bottom) return null;
+  const part = intersect(box, clip);
+  return part.right > part.left && part.bottom > part.top ? part : null;
+}
+
+/**
+ * A box as "x y width height".
+ * @param {Clip | null} box
+ */
+export function boxText(box) {
+  if (!box) return "";
+  const { left, top, right, bottom } = box;
   return `${Math.round(left)} ${Math.round(top)} ${Math.ceil(right - left)} ${Math.ceil(bottom - top)}`;
 }
 
@@ -55,8 +65,9 @@ function lastChange(element, { role, name, value, states }) {
  * Measuring is the costly part, so only what has changed since the walk numbered `known` gets a box.
  * @param {Item[]} tree
  * @param {number} known
+ * @param {import("./layers.js").Layer[]} layers
  */
-export function serialise(tree, known) {
+export function serialise(tree, known, layers) {
   walks++;
   let lines = "";
   /**
@@ -68,9 +79,10 @@ export function serialise(tree, known) {
     for (const item of items) {
       const { role, name, value, states, element, run, clip, children } = item;
       const measure = (!element || lastChange(element, item) > known || role === "iframe") && mayShow;
-      let box = measure && element ? showing(element.getBoundingClientRect(), clip) : "";
+      let box = measure && element ? showing(element.getBoundingClientRect(), clip) : null;
       if (measure && run && (box || !element)) box = showing(rectOfRun(run), clip);
-      lines += `${depth}\t${element ? idOf(element) : 0}\t${role}\t${states}\t${box}\t${name}\t${value.replaceAll("\n", "\r")}\n`;
+      const place = boxText(box && exposedPart(layers, item, box));
+      lines += `${depth}\t${element ? idOf(element) : 0}\t${role}\t${states}\t${place}\t${name}\t${value.replaceAll("\n", "\r")}\n`;
       if (children.length) write(children, depth + 1, mayShow && !(measure && role === "row" && !box));
     }
   };

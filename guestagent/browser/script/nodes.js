@@ -95,7 +95,7 @@ export function holds(ancestor, element) {
 /**
  * Finds the matches of a selector in the document and every shadow root.
  * @param {string} selector
- * @param {Document | ShadowRoot} root
+ * @param {Document | ShadowRoot | Element} root
  * @returns {Element[]}
  */
 export function queryDeep(selector, root = document) {

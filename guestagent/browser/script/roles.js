@@ -177,7 +177,11 @@ export function statesOf(element, tag) {
 /** @param {HTMLElement} editor */
 export function drawnText(editor) {
   // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks are elements, which textContent drops
-  return editor.innerText.replace(/\n$/, "");
+  const textOf = (/** @type {HTMLElement} */ e) => e.innerText.replace(/\n$/, "");
+  // innerText puts an empty line after each paragraph, and counts an empty one twice.
+  const blocks = [...editor.childNodes].filter((node) => !(node instanceof Comment) && !(node instanceof Text && !node.data.trim()));
+  const isBlock = (/** @type {Node} */ node) => node instanceof HTMLElement && getComputedStyle(node).display === "block";
+  return blocks.length && blocks.every(isBlock) ? /** @type {HTMLElement[]} */ (blocks).map(textOf).join("\n") : textOf(editor);
 }
 
 const valuelessInputs = setOf("button image reset submit checkbox radio");

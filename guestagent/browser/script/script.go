@@ -16,7 +16,8 @@ var files embed.FS
 // The channel is the name of the events by which it talks to Probe.
 func Agent(channel string) string {
 	return join("const channel = '"+channel+"';", "start(channel);",
-		"nodes.js", "roles.js", "names.js", "beside.js", "shape.js", "lines.js", "walk.js", "rest.js", "target.js", "guard.js", "fields.js", "around.js", "follow.js", "agent.js")
+		"nodes.js", "roles.js", "names.js", "beside.js", "shape.js", "layers.js", "lines.js", "rows.js", "walk.js",
+		"rest.js", "target.js", "guard.js", "fields.js", "around.js", "follow.js", "agent.js")
 }
 
 // Probe returns the small program for the page's own world. It reports what no other world can see:

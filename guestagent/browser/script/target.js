@@ -21,7 +21,10 @@ export function find(selector) {
   try {
     matches = queryDeep(selector);
   } catch {
-    throw new Refusal("invalid", `${JSON.stringify(selector)} is not a CSS selector`);
+    throw new Refusal(
+      "invalid",
+      `${JSON.stringify(selector)} is not a CSS selector; to find an element by its text, give browser_snapshot a query and use the ref`,
+    );
   }
   const shown = matches.filter(isShown);
   const chosen = shown.length ? shown : matches;
@@ -37,6 +40,18 @@ export function controlOf(element) {
 }
 
 /**
+ * A drawn drop-down often keeps its input a few pixels wide, beside or under its text. This is the box that people click.
+ * @param {Element} element
+ */
+function faceOf(element) {
+  const least = 20;
+  if (!(element instanceof HTMLInputElement) || element.role !== "combobox" || element.offsetWidth >= least) return null;
+  let face = element.parentElement;
+  while (face && face.offsetWidth < least) face = face.parentElement;
+  return face && face.offsetHeight < 100 ? face : null;
+}
+
+/**
  * Whether input that lands on `hit` operates `element`.
  * @param {Element} element
  * @param {Element | null} hit
@@ -45,6 +60,7 @@ export function reaches(element, hit) {
   if (!hit) return false;
   if (holds(element, hit)) return true;
   if (hit.closest("label")?.control === controlOf(element) || hit === controlOf(element)) return true;
+  if (faceOf(element)?.contains(hit) && !hit.closest("button, a[href], [role=button]")) return true;
   // An icon that takes no pointer events is clicked through its button.
   return holds(hit, element) && hit.matches("button, a[href], [role=button]");
 }
@@ -109,6 +125,7 @@ function isMoving(element) {
 export function aim(id, need) {
   let element = elementOf(id);
   if (need.enabled && isDisabled(controlOf(element))) throw new Refusal("disabled");
+  element = faceOf(element) ?? element;
   if (element instanceof HTMLInputElement && (!isShown(element) || element.offsetWidth <= 1)) {
     element = Array.from(element.labels ?? []).find(isShown) ?? element;
   }

@@ -1,10 +1,11 @@
 // One pass over what a person can see of the document.
 
 import { labelBeside } from "./beside.js";
-import { intersect, serialise, showing } from "./lines.js";
+import { boxText, intersect, serialise, showing } from "./lines.js";
 import { ariaName, forgetLabels, givenName, hintOf, tidy } from "./names.js";
-import { ask, drawnChildren, focusedElement, idOf, prune, queryDeep, shadowOf, styleOf } from "./nodes.js";
+import { ask, drawnChildren, elementOf, focusedElement, idOf, prune, queryDeep, Refusal, shadowOf, styleOf } from "./nodes.js";
 import { addressOf, cellRoles, contentOf, controlRoles, isEditingHost, roleOf, State, setOf, statesOf } from "./roles.js";
+import { noteRow, renewRecycled, rowWasRewritten } from "./rows.js";
 import { isOneThing, maxText, place } from "./shape.js";
 
 /** @typedef {import("./shape.js").Item} Item */
@@ -29,12 +30,15 @@ const unconfined = setOf("inline contents table-row table-cell table-row-group")
 const nowhere = { left: 0, top: 0, right: 0, bottom: 0 };
 const drawn = { visibilityProperty: true, opacityProperty: true };
 
+/** The width of the viewport without its scroll bar, under which a closed drawer may be parked. */
+const viewWidth = () => document.scrollingElement?.clientWidth || innerWidth;
+
 class Walk {
   /** @param {number} budget the most elements to visit */
   constructor(budget) {
     this.budget = budget;
     /** @type {Clip} */
-    this.viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+    this.viewport = { left: 0, top: 0, right: viewWidth(), bottom: innerHeight };
     this.origin = location.origin;
     this.focused = focusedElement();
     /** @type {import("./beside.js").Run[]} */
@@ -43,6 +47,11 @@ class Walk {
     this.unnamed = [];
     /** @type {[Element, Clip][]} */
     this.pictures = [];
+    /** @type {import("./layers.js").Layer[]} */
+    this.layers = [];
+    /** @type {Map<Element, import("./rows.js").Lead>} */
+    this.rows = new Map();
+    this.controls = 0;
     // The text that has been met since the last line ended.
     this.text = "";
     /** @type {Text | null} */
@@ -77,8 +86,13 @@ class Walk {
    */
   node(node, into, scope, wordsShow) {
     const type = node.nodeType;
-    if (type === 1) this.element(/** @type {Element} */ (node), into, scope);
-    else if (type === 3 && wordsShow) {
+    if (type === 1) {
+      const element = /** @type {Element} */ (node);
+      const { controls } = this;
+      const start = this.runs.length + (this.first ? 1 : 0);
+      this.element(element, into, scope);
+      if (this.controls > controls) noteRow(this.rows, element, this.runs, start);
+    } else if (type === 3 && wordsShow) {
       const text = /** @type {Text} */ (node);
       const data = text.data;
       if (/\S/.test(data)) {
@@ -123,6 +137,11 @@ class Walk {
     let own = position === "fixed" ? this.viewport : position === "absolute" ? outer.absoluteClip : outer.clip;
     let clip = own;
     const loose = position === "absolute" || position === "fixed";
+    if (element.localName === "dialog" && element.matches(":modal")) this.layers.push({ element, box: this.viewport });
+    else if (position === "fixed" || position === "sticky" || (loose && Number(style.zIndex) > 0)) {
+      const box = showing(element.getBoundingClientRect(), own);
+      if (box) this.layers.push({ element, box });
+    }
     if (own !== nowhere && (loose || clips)) {
       const box = element.getBoundingClientRect();
       const parked = loose && (box.right + scrollX < -500 || box.bottom + scrollY < -500) && own === this.viewport;
@@ -198,6 +217,7 @@ class Walk {
       return;
     }
     item.role ||= "generic";
+    if (control || item.states & State.clickable) this.controls++;
     place(item, subject, into);
     if (control && !item.name && role !== "button" && role !== "link") this.unnamed.push([item, element, this.runs.length]);
   }
@@ -273,12 +293,23 @@ export function walk(budget, known) {
   const items = [];
   if (document.documentElement) pass.element(document.documentElement, items, scope);
   for (const [item, field, next] of pass.unnamed) item.name = labelBeside(field, item.role, pass.runs, next);
+  renewRecycled(pass.rows);
   const measure = !document.hidden && !known;
   return {
-    ...serialise(items, known),
-    pictures: measure ? pass.pictures.map(([e, clip]) => showing(e.getBoundingClientRect(), clip)).filter(Boolean) : [],
+    ...serialise(items, known, pass.layers),
+    pictures: measure ? pass.pictures.map(([e, clip]) => boxText(showing(e.getBoundingClientRect(), clip))).filter(Boolean) : [],
     cut: pass.budget < 0,
   };
+}
+
+/**
+ * Refuses an id whose element now stands for another record.
+ * @param {number} id
+ */
+export function checkCurrent(id) {
+  const element = elementOf(id);
+  if (rowWasRewritten(element)) walk(Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY);
+  if (element.computerId !== id) throw new Refusal("stale");
 }
 
 /** The ids of the frames that are drawn. */

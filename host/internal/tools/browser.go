@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
+	"github.com/computer-mcp/computer-mcp/host/internal/schema"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
@@ -25,6 +27,14 @@ func (a browserArguments) Effect() Effect {
 		return Looks
 	}
 	return Acts
+}
+
+// CheckGiven keeps a forgotten text from emptying a field.
+func (a browserArguments) CheckGiven(given schema.Values) error {
+	if (a.Action == "fill" || a.Action == "select") && given["text"] == nil && given["secret"] == nil {
+		return fault.New(fault.InvalidArgument, "%s needs text", a.Action).Try(`Add it; "" empties the field.`)
+	}
+	return nil
 }
 
 func browserAction() *Tool {

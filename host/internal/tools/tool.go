@@ -62,7 +62,8 @@ type Invocation struct {
 }
 
 // define makes a tool whose arguments are an Args. If Args has a method `Check() error`,
-// it runs before the call takes the lease, so that bad arguments cost nothing.
+// it runs before the call takes the lease, so that bad arguments cost nothing. Args that must tell
+// an absent argument from an empty one have CheckGiven instead.
 func define[Args any](spec Spec, run func(context.Context, *Call, Args) (Result, error)) *Tool {
 	describe := sync.OnceValue(func() *schema.Schema { return schema.Of(reflect.TypeFor[Args]()) })
 	return &Tool{Spec: spec, Schema: describe, Bind: func(arguments []byte) (Invocation, error) {
@@ -78,6 +79,9 @@ func define[Args any](spec Spec, run func(context.Context, *Call, Args) (Result,
 		}
 		if a, ok := any(args).(interface{ Unplaced() bool }); ok {
 			in.Unplaced = a.Unplaced()
+		}
+		if a, ok := any(args).(interface{ CheckGiven(schema.Values) error }); ok {
+			return in, a.CheckGiven(values)
 		}
 		if a, ok := any(args).(interface{ Check() error }); ok {
 			err = a.Check()
