@@ -49,17 +49,18 @@ func TestARefDoesNotFollowItsElementToAnotherRecord(t *testing.T) {
 func TestWhatIsUnderALayerHasNoPoint(t *testing.T) {
 	p := open(t, `<header style="position:fixed;inset:0 0 auto;height:70px;background:gray"><a href=#>Home</a></header>
 		<button>Under</button><p>Unseen</p><p style="margin:99px 0 3000px">Words</p><button style="position:absolute;top:200px">Free</button>
-		<aside style="position:fixed;top:300px;right:0;translate:100%"><button>Parked</button></aside><dialog id=d><button>Close</button></dialog>`)
+		<aside style="position:fixed;top:300px;right:0;translate:100%"><button>Parked</button></aside>
+		<iframe style="position:absolute;top:400px" srcdoc="<button>Framed</button>"></iframe><dialog id=d><button>Close</button></dialog>`)
 	placed := func() (names string) {
 		for _, found := range regexp.MustCompile(`"(\w+)".*\(\d+,\d+\)`).FindAllStringSubmatch(p.outline(), -1) {
 			names += found[1] + " "
 		}
 		return names
 	}
-	p.equal(placed(), "Home Words Free ")
+	p.equal(placed(), "Home Words Free Framed ")
 	p.eval("d.showModal()")
 	p.has(placed(), "Words Close ")
-	p.equal(strings.Contains(placed(), "Home"), false)
+	p.equal(regexp.MustCompile("Home|Framed").MatchString(placed()), false)
 }
 
 func TestADropDownWhoseInputIsUnderItsText(t *testing.T) {

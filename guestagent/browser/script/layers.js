@@ -26,7 +26,7 @@ function hiddenAt(layers, item, element, x, y) {
   const hit = over.length ? elementAt(x, y) : null;
   const layer = hit && !holds(element, hit) && over.find((one) => holds(one.element, hit))?.element;
   if (!layer || styleOf(element).pointerEvents === "none") return false; // A hit test passes through such an element.
-  if (controlRoles.has(item.role) || item.states & State.clickable) return true;
+  if (controlRoles.has(item.role) || item.role === "iframe" || item.states & State.clickable) return true;
   for (let e = /** @type {Element | null} */ (hit); e && holds(layer, e); e = drawnParent(e)) {
     const { left, top, right, bottom } = e.getBoundingClientRect();
     const { backgroundColor, opacity } = styleOf(e);
@@ -44,8 +44,7 @@ function hiddenAt(layers, item, element, x, y) {
  */
 export function exposedPart(layers, item, box) {
   const element = item.element ?? item.run?.first.parentElement;
-  // A frame's box places and clips its content, and a container has no point of its own to protect.
-  const container = item.role === "iframe" || (item.children.length > 0 && item.role !== "row" && !controlRoles.has(item.role));
+  const container = item.children.length > 0 && item.role !== "row" && !controlRoles.has(item.role);
   if (!layers.length || !element || container) return box;
   const { left, top, right, bottom } = box;
   const [across, down] = [(right - left) / 3, (bottom - top) / 3];
@@ -56,5 +55,6 @@ export function exposedPart(layers, item, box) {
     { ...box, right: left + across },
     { ...box, left: right - across },
   ];
-  return parts.find((part) => !hiddenAt(layers, item, element, (part.left + part.right) / 2, (part.top + part.bottom) / 2)) ?? null;
+  const free = parts.find((part) => !hiddenAt(layers, item, element, (part.left + part.right) / 2, (part.top + part.bottom) / 2));
+  return (free && item.role === "iframe" ? box : free) ?? null; // A frame's box clips its content.
 }
