@@ -37,7 +37,7 @@ func (d desk) openForm() window {
 
 func TestWriteAndSaveThroughMenusByRefs(t *testing.T) {
 	d := sit(t)
-	d.computer.Sh(t, "rm -rf ~/.local/share/Mousepad")
+	d.computer.Sh(t, "rm -rf ~/.local/share/Mousepad /workspace/letter.txt")
 	d.open("mousepad")
 	editor := d.find("textbox")
 	const text = "Dear Ada,\nمرحبا 你好"
@@ -65,7 +65,7 @@ func TestWriteAndSaveThroughMenusByRefs(t *testing.T) {
 	if strings.Contains(d.read(nil), "popup") {
 		d.act(args{"action": "key", "key": "escape"})
 	}
-	d.act(args{"action": "click", "ref": d.find(`button "Save"`).ref, "waitFor": "letter.txt - Mousepad", "ms": patience})
+	d.act(args{"action": "click", "ref": d.find(`button "Save" [`).ref, "waitFor": "letter.txt - Mousepad", "ms": patience})
 	if saved := d.computer.Sh(t, "cat /workspace/letter.txt"); saved != text {
 		t.Errorf("saved %q", saved)
 	}

@@ -122,6 +122,9 @@ func (a *action) landing() error {
 func navigationFailed(url, cause string, status int) error {
 	err := fault.New(fault.NavigationFailed, "%s did not load: %s", loggable(url), cause)
 	switch {
+	case status == 401 || status == 407:
+		return fault.New(fault.NavigationFailed, "%s did not load: it asks for a login (status %d)", loggable(url), status).
+			Try("If the browser shows its own sign-in box, read it with desktop_read and fill it in with desktop_action.")
 	case status >= 400:
 		return fault.New(fault.NavigationFailed, "%s did not load: status %d with no page", loggable(url), status).Try("Check the address.")
 	case cause == "net::ERR_CONNECTION_REFUSED":

@@ -51,8 +51,8 @@ var errTabClosed = fault.New(fault.NotFound, "the tab has closed").Try("Call bro
 
 var errCrashed = fault.New(fault.Unavailable, "the page has crashed").Try("Use browser_action with reload, navigate or close_tab.")
 
-var errHung = fault.New(fault.Timeout, "the page does not respond: a script is busy, or another tab of its site shows a dialog").
-	Try("Wait and try again, or use browser_action with reload, navigate or close_tab, which end the script.")
+var errHung = fault.New(fault.Timeout, "the page does not respond: a script is busy, the print preview is open, or another tab of its site shows a dialog").
+	Try("Look with desktop_read, wait, or use browser_action with reload, navigate or close_tab, which end the script.")
 
 var errLoading = fault.New(fault.Timeout, "the tab is still waiting for a page to arrive").
 	Try("Wait and try again, or navigate elsewhere.")

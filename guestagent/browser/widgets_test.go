@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -75,4 +76,23 @@ func TestARichEditorReadsBackItsOwnLines(t *testing.T) {
 	p := open(t, `<div id=editor contenteditable><p>Hello <b>world</b></p><ul><li>one</ul></div>`)
 	const text = "First\n\nThird\nFourth"
 	p.equal(p.do(act{Action: "fill", Selector: "#editor", Text: text}).Value, text)
+}
+
+func TestARefusedFormSaysWhy(t *testing.T) {
+	p := open(t, `<form><input required aria-label=Name><button>Send</button></form>`)
+	p.has(changes(p.do(act{Action: "click", Selector: "button"})), "invalid", `+ alert "Please fill`)
+}
+
+func TestButtonsThatAreOnlyIconsCanBeToldApart(t *testing.T) {
+	p := open(t, `<button><i class="fa-solid fa-trash"></i></button><button data-testid=edit-row></button><button id=named>Save</button>`)
+	p.has(p.outline(), `button = "fa-trash"`, `button = "edit-row"`, `button "Save" [`)
+}
+
+func TestAServerThatAsksForALoginIsNoWrongAddress(t *testing.T) {
+	p := open(t, "")
+	p.mux.HandleFunc("/private", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("WWW-Authenticate", "Basic")
+		w.WriteHeader(http.StatusUnauthorized)
+	})
+	p.refused(fault.NavigationFailed, act{Action: "navigate", URL: p.url + "/private"}, "asks for a login")
 }

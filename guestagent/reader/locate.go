@@ -6,13 +6,17 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/a11y"
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/guestagent/ocr"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
+	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
+
+const enabledPoll = 50 * time.Millisecond
 
 // locate looks at the element afresh and returns a screen point at which the pointer hits it.
 func (r *Reader) locate(ctx context.Context, ref string) (wire.Point, error) {
@@ -23,7 +27,12 @@ func (r *Reader) locate(ctx context.Context, ref string) (wire.Point, error) {
 	var box image.Rectangle
 	switch key := h.Key.(type) {
 	case a11y.Key:
-		box, err = r.locateNative(ctx, h, key)
+		// An application may enable a button a moment after the typing that calls for it.
+		for began := time.Now(); ; time.Sleep(enabledPoll) {
+			if box, err = r.locateNative(ctx, h, key); !fault.Is(err, fault.TargetDisabled) || time.Since(began) > limits.BrowserUsable {
+				break
+			}
+		}
 	case textKey:
 		box, err = r.locateText(ctx, h, key)
 	default:

@@ -79,6 +79,17 @@ function foldControl(item, element) {
   item.children = words.length === item.children.length ? [] : item.children.filter((child) => !isWords(child));
   if (!item.name && item.role !== "textbox" && item.role !== "combobox") item.name = spokenText(element).slice(0, 100);
   item.name ||= hintOf(element);
+  if (!item.name && item.role === "button") item.value = iconOf(element);
+}
+
+/**
+ * What the source calls a button that is only an icon: its icon's class, or else its test id or id.
+ * @param {Element} button
+ */
+function iconOf(button) {
+  const classes = [button.firstElementChild, button].flatMap((element) => [...(element?.classList ?? [])]);
+  const icon = classes.findLast((name) => /^(fa|bi|ri|ti|mdi|icon|lucide|octicon)-(?!solid$|regular$|fw$|lg$|sm$|icon$)/.test(name));
+  return tidy(icon ?? button.getAttribute("data-testid") ?? button.id).slice(0, 40);
 }
 
 /**

@@ -244,6 +244,9 @@ class Walk {
       const options = Array.from(element.options, (option) => tidy(option.label)).join(" | ");
       item.children = [{ ...item, role: "options", name: options, value: "", states: 0, element: null, children: [] }];
     }
+    // The browser shows its reason in a bubble that is not part of the page.
+    const reason = states & State.invalid && !(states & State.password) && /** @type {HTMLInputElement} */ (element).validationMessage;
+    if (reason) item.children.push({ ...item, role: "alert", name: tidy(reason), value: "", states: 0, element: null, children: [] });
     return item;
   }
 }
