@@ -1,6 +1,6 @@
 // Folds what the walk found into few lines: a button takes its text as its name, a row its cells.
 
-import { hintOf, spokenText } from "./names.js";
+import { hintOf, spokenText, tidy } from "./names.js";
 import { cellRoles, controlRoles, State, setOf } from "./roles.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Clip */
