@@ -42,7 +42,7 @@ func TestAClickByRefIsNotSpentOnTheFindBar(t *testing.T) {
 	v := open(t, `<button style="position:fixed;top:8px;right:300px" onclick="this.textContent = 'Clicked'">Under</button>`)
 	click := args{"action": "click", "ref": v.ref(`button "Under"`)}
 	v.Must(t, "desktop_action", args{"action": "key", "key": "ctrl+f"})
-	v.Must(t, "desktop_action", args{"action": "type", "text": "absent", "waitFor": "0/0"})
+	v.Must(t, "desktop_action", args{"action": "type", "text": "absent", "waitFor": "absent"}) // OCR reads it beside a caret.
 	v.has(v.Refused(t, "target_covered", "desktop_action", click).Message, "find bar")
 	v.Must(t, "desktop_action", args{"action": "key", "key": "escape"})
 	click["waitFor"] = "Clicked"

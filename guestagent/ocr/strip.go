@@ -29,7 +29,35 @@ func cut(img *image.RGBA, box image.Rectangle) strip {
 	for i, ink := range gray.Pix {
 		gray.Pix[i] = byte(255 - int(ink)*255/darkest)
 	}
+	eraseCaret(gray)
 	return strip{gray}
+}
+
+// eraseCaret whitens a solid line, one pixel wide, that reaches both above and below all the other ink. No letter
+// does that, and one that a caret touches is misread, even as another script.
+func eraseCaret(gray *image.Gray) {
+	var tallest, rest image.Rectangle
+	for x := range gray.Rect.Dx() {
+		var column image.Rectangle
+		for y := range gray.Rect.Dy() {
+			if gray.GrayAt(x, y).Y < 128 {
+				column = column.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+		if column.Dy() > tallest.Dy() {
+			tallest, column = column, tallest
+		}
+		rest = rest.Union(column)
+	}
+	if rest.Dx() < tallest.Dy() || tallest.Min.Y >= rest.Min.Y || tallest.Max.Y <= rest.Max.Y {
+		return
+	}
+	for y := tallest.Min.Y; y < tallest.Max.Y; y++ {
+		if gray.GrayAt(tallest.Min.X, y).Y >= 128 {
+			return
+		}
+	}
+	draw.Draw(gray, tallest, image.White, image.Point{}, draw.Src)
 }
 
 // background samples the last row and column of box, which lie just past its glyphs, and the row before it.
