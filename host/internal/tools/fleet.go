@@ -1,10 +1,14 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
@@ -144,6 +148,28 @@ func restartInstance() *Tool {
 		}
 		return c.launch(ctx, c.Computer, func(ctx context.Context) (*computer.Computer, error) {
 			return c.Computer, c.Computer.Restart(ctx, apitype.Shell{}, io.Discard)
+		})
+	})
+}
+
+func forkInstance() *Tool {
+	type args struct {
+		Name string `json:"name,omitempty" log:"keep" doc:"Of the fork. Default: made up"`
+	}
+	return define(Spec{
+		Name: "fork_instance", Access: apitype.Work, Effect: Notes, Fleet: true,
+		Description: "Start a new instance with a private copy of one's files and logins, in about a second. Running programs are not copied.",
+	}, func(ctx context.Context, c *Call, in args) (Result, error) {
+		if err := c.mayDisturb(ctx); err != nil {
+			return Result{}, err
+		}
+		name := cmp.Or(in.Name, fmt.Sprintf("%.50s-%.6s", c.Computer.Name, uuid.NewString()))
+		return c.launch(ctx, nil, func(ctx context.Context) (*computer.Computer, error) {
+			fork, err := c.Keeper.Fork(ctx, c.Computer, apitype.NewFork{Name: name}, io.Discard)
+			if err != nil {
+				return nil, err
+			}
+			return fork, fork.Start(ctx, apitype.Shell{}, io.Discard)
 		})
 	})
 }
