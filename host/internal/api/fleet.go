@@ -6,6 +6,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
+	"github.com/computer-mcp/computer-mcp/host/internal/worktree"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 )
@@ -17,7 +18,7 @@ func (s *Server) fleetRoutes() {
 	}
 	route(s, op{id: "create-fleet-connection", route: "POST /v1/connections", summary: "Create a connection to the copies of a repository, or to listed computers"},
 		func(ctx context.Context, in *body[NewFleet]) (apitype.Connection, error) {
-			scope, err := s.resolveFleet(ctx, in.Body.Fleet)
+			scope, err := s.resolveFleet(in.Body.Fleet)
 			if err != nil {
 				return apitype.Connection{}, err
 			}
@@ -38,7 +39,7 @@ func (s *Server) fleetRoutes() {
 }
 
 // resolveFleet turns names into ids, so that a later computer of the same name is not in scope.
-func (s *Server) resolveFleet(ctx context.Context, asked apitype.Fleet) (scope apitype.Fleet, err error) {
+func (s *Server) resolveFleet(asked apitype.Fleet) (scope apitype.Fleet, err error) {
 	if scope.Max = cmp.Or(asked.Max, limits.FleetSize); scope.Max < 1 || scope.Max > limits.LargestFleet {
 		return scope, fault.New(fault.InvalidArgument, "a fleet's cap cannot be %d", asked.Max).Try("Give --max from 1 to %d.", limits.LargestFleet)
 	}
@@ -52,7 +53,13 @@ func (s *Server) resolveFleet(ctx context.Context, asked apitype.Fleet) (scope a
 		}
 		scope.Computers = append(scope.Computers, c.ID)
 	}
-	_ = ctx
-	scope.Repository = asked.Repository
-	return scope, err
+	if asked.Repository == "" {
+		return scope, nil
+	}
+	tree, err := worktree.Find(asked.Repository)
+	if err != nil {
+		return scope, fault.From(err).Try("Run this in a git repository, or give --repo FOLDER or --computers NAME,NAME.")
+	}
+	scope.Repository = tree.Repository
+	return scope, nil
 }

@@ -25,7 +25,7 @@ var All = sync.OnceValue(func() []*Tool {
 		controlRelease(),
 		computerSelfCheck(),
 		listInstances(), activeInstance(), scopeInstances(), startInstance(), stopInstance(), restartInstance(),
-		forkInstance(),
+		instancePorts(), forkInstance(),
 	}
 })
 
