@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+const systemPath = ""
+
 func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -90,9 +91,10 @@ func start(ctx context.Context, dir catalog.Dir, executable string) error {
 
 // environment leaves out keys and whatever else the first caller happened to have.
 func environment(dir catalog.Dir) []string {
-	env := []string{catalog.Variable + "=" + string(dir)}
+	// An MCP client may give its servers a short PATH or none, and the daemon serves every later command too.
+	env := []string{catalog.Variable + "=" + string(dir), "PATH=" + strings.TrimPrefix(os.Getenv("PATH")+systemPath, ":")}
 	for _, name := range []string{
-		"HOME", "USER", "LOGNAME", "PATH", "TMPDIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "DBUS_SESSION_BUS_ADDRESS",
+		"HOME", "USER", "LOGNAME", "TMPDIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "DBUS_SESSION_BUS_ADDRESS",
 		"SSL_CERT_FILE", "SSL_CERT_DIR", "SystemRoot", "USERPROFILE", "LOCALAPPDATA", "TEMP",
 	} {
 		if value, ok := os.LookupEnv(name); ok {
