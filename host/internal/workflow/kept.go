@@ -35,3 +35,12 @@ func (k Kept) Check() error {
 	}
 	return checkSize(k.Workflow.Plan)
 }
+
+// Provable returns a workflow for the owner to try, reviewed or not. An empty revision matches any.
+func (l *Library) Provable(ctx context.Context, computerID, id, revision string) (apitype.Workflow, error) {
+	w, err := l.Get(ctx, computerID, id)
+	if err != nil {
+		return w, err
+	}
+	return w, cmp.Or(expect(w, revision), Validate(w.Plan))
+}
