@@ -28,7 +28,7 @@ func routeCases() map[string]map[string]int {
 		list-activity export-activity verify-activity get-retention set-retention
 		list-tasks assign-task get-task check-task cancel-task get-task-screen list-questions reply
 		get-consent allow deny list-refusals
-		list-snapshots create-snapshot restore-snapshot delete-snapshot fork-computer
+		list-snapshots create-snapshot restore-snapshot delete-snapshot fork-computer download-backup restore-backup prove-workflow step-workflow
 		create-fleet-connection list-all-connections get-focus set-focus
 		start-demonstration get-demonstration finish-demonstration cancel-demonstration run-workflow run-batch
 		list-workflows get-workflow edit-workflow confirm-workflow allow-analysis revoke-analysis discard-draft delete-workflow

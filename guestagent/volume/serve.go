@@ -37,22 +37,22 @@ func Mux() *link.Mux {
 		defer target.Close()
 		return none, explain(unix.Syncfs(int(target.Fd())))
 	})
-	wire.PackVolume.Handle(mux, func(ctx context.Context, mount string, s *link.Stream) error {
-		usage, err := Measure(ctx, mount)
-		if err := errors.Join(err, checkSettled(mount)); err != nil {
+	wire.PackVolume.Handle(mux, func(ctx context.Context, _ link.None, s *link.Stream) error {
+		usage, err := Measure(ctx, wire.SourceMount)
+		if err := errors.Join(err, checkSettled()); err != nil {
 			return explain(err)
 		}
 		if err := s.Send(usage); err != nil {
 			return err
 		}
-		return explain(Pack(ctx, mount, s))
+		return explain(Pack(ctx, wire.SourceMount, s))
 	})
 	wire.UnpackVolume.Handle(mux, unpack)
 	return mux
 }
 
 func intoTarget(work func(*os.Root) (wire.Usage, error)) (usage wire.Usage, _ error) {
-	if err := checkSettled(wire.SourceMount); err != nil {
+	if err := checkSettled(); err != nil {
 		return usage, err
 	}
 	target, err := os.OpenRoot(wire.TargetMount)
@@ -65,9 +65,9 @@ func intoTarget(work func(*os.Root) (wire.Usage, error)) (usage wire.Usage, _ er
 }
 
 // checkSettled refuses a home whose files are half exchanged, which a read-only mount cannot mend.
-func checkSettled(home string) error {
+func checkSettled() error {
 	for _, name := range []string{whole, arriving} {
-		if info, err := os.Lstat(home + "/" + name); err == nil && info.Sys().(*syscall.Stat_t).Uid == 0 {
+		if info, err := os.Lstat(wire.SourceMount + "/" + name); err == nil && info.Sys().(*syscall.Stat_t).Uid == 0 {
 			return fault.New(fault.Conflict, "a restore of this computer was interrupted in its last step").Try("Start the computer, which finishes it.")
 		}
 	}

@@ -38,6 +38,9 @@ type NewFork struct {
 	NoStart  bool   `json:"noStart,omitempty"`
 }
 
+// ShellHeader carries a Shell, as JSON in base64, beside a body that is a file.
+const ShellHeader = "Computer-Shell"
+
 // NewRestore says how a backup becomes a computer.
 type NewRestore struct {
 	Name    string `json:"name,omitempty" doc:"The one in the backup if absent"`

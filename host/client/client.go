@@ -84,6 +84,9 @@ func (c *Client) request(ctx context.Context, method, path string, in any) (*htt
 		return nil, err
 	}
 	request.Header = c.header()
+	if body, ok := in.(fromShell); ok {
+		request.Header.Set(apitype.ShellHeader, body.shell)
+	}
 	request.Header.Set("TE", "trailers")
 	response, err := c.http.Do(request)
 	if err != nil {

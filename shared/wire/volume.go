@@ -28,8 +28,8 @@ const (
 	MeasureVolume link.Method[link.None, Usage] = "volume.measure"
 	// SyncVolume returns once the target is on disk.
 	SyncVolume link.Method[link.None, link.None] = "volume.sync"
-	// PackVolume sends the Usage of the mount that it is given, and then its files as tar in zstd.
-	PackVolume link.Channel[string] = "volume.pack"
+	// PackVolume sends the Usage of the source, and then its files as tar in zstd.
+	PackVolume link.Channel[link.None] = "volume.pack"
 	// UnpackVolume fills an empty target from such bytes, which may hold no more than is announced.
 	UnpackVolume link.Channel[Usage] = "volume.unpack"
 )

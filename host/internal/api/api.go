@@ -57,6 +57,8 @@ func New(o Options) *Server {
 	s.computerRoutes()
 	s.copyRoutes()
 	s.snapshotRoutes()
+	s.backupRoutes()
+	s.proofRoutes()
 	s.connectionRoutes()
 	s.fleetRoutes()
 	s.toolRoutes()

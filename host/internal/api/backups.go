@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -24,11 +25,9 @@ func (s *Server) backupRoutes() {
 			w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%s.backup"`, c.Name, time.Now().Format("20060102-150405")))
 			// Its row is written afterwards, or the backup's history would end in one that never finished.
 			row := apitype.Activity{At: time.Now(), ComputerID: c.ID, Actor: "owner", Tool: "backup", Acting: true}
+			w.Header().Set("Trailer", apitype.ErrorTrailer)
 			err := s.Keeper.Write(r.Context(), c, w)
-			if unlogged := s.Audit.Record(row, err); err == nil {
-				return unlogged
-			}
-			return err
+			return inTrailer(w, r, cmp.Or(err, s.Audit.Record(row, err)))
 		})
 
 	raw(s, op{id: "restore-backup", route: "PUT /v1/restore", summary: "Make a new, stopped computer from a backup"},

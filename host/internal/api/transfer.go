@@ -116,14 +116,17 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) pack(w http.ResponseWriter, r *http.Request) error {
-	var sent int64
-	err := transfer(s, r, "cp_out", wire.FilesPack, wire.PathRequest{Path: r.URL.Query().Get("path")}, func(stream *link.Stream) (err error) {
+	return inTrailer(w, r, transfer(s, r, "cp_out", wire.FilesPack, wire.PathRequest{Path: r.URL.Query().Get("path")}, func(stream *link.Stream) (err error) {
 		attachment(w, r, tarType, ".tar")
 		w.Header().Set("Trailer", apitype.ErrorTrailer)
-		sent, err = io.CopyBuffer(w, stream, make([]byte, transferBytes))
+		_, err = io.CopyBuffer(w, stream, make([]byte, transferBytes))
 		return err
-	})
-	if err == nil || sent == 0 || r.Header.Get("TE") != "trailers" {
+	}))
+}
+
+// inTrailer sends the error of a download that has begun, if its client reads trailers.
+func inTrailer(w http.ResponseWriter, r *http.Request, err error) error {
+	if watched, ok := w.(*watchedWriter); err == nil || !ok || !watched.written || r.Header.Get("TE") != "trailers" {
 		return err
 	}
 	text, err := json.Marshal(fault.From(err))

@@ -25,13 +25,14 @@ func (l *Log) Retain(ctx context.Context, r apitype.Retention) (apitype.Retentio
 }
 
 // prune drops the oldest rows a page at a time, so that calls are not kept waiting.
+// A restored computer's old rows come after newer ones, and wait for those.
 func (l *Log) prune(ctx context.Context) error {
 	for {
 		var last int64
 		if err := l.store.QueryRowContext(ctx, `
 			WITH oldest AS (SELECT id, at FROM activity ORDER BY id LIMIT ?1)
 			SELECT coalesce(max(id), 0) FROM oldest, retention
-			WHERE at < ?2 - days * 86400000 OR id <= (SELECT max(id) FROM activity) - rows`, pageRows, time.Now().UnixMilli()).Scan(&last); err != nil || last == 0 {
+			WHERE id < coalesce((SELECT min(id) FROM oldest WHERE at >= ?2 - days * 86400000), 9e18) OR id <= (SELECT max(id) FROM activity) - rows`, pageRows, time.Now().UnixMilli()).Scan(&last); err != nil || last == 0 {
 			return err
 		}
 		if err := l.dropThrough(ctx, last); err != nil {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/audit"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
@@ -23,6 +24,7 @@ type Keeper struct {
 	Dir       catalog.Dir
 	Computers *computer.Registry
 	Workflows *workflow.Library
+	Tasks *task.Board
 	Audit     *audit.Log
 }
 

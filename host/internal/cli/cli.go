@@ -52,7 +52,7 @@ func (a *app) root() *cobra.Command {
 		a.initCommand(), a.configureCommand(), a.startCommand(), a.stopCommand(), a.restartCommand(),
 		a.statusCommand(), a.listCommand(), a.useCommand(), a.deleteCommand(),
 		a.upCommand(), a.downCommand(),
-		a.snapshotCommand(), a.forkCommand(),
+		a.snapshotCommand(), a.forkCommand(), a.backupCommand(), a.restoreCommand(),
 	)
 	section("Inside a computer",
 		a.openCommand(),

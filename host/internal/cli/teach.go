@@ -20,7 +20,7 @@ func (a *app) teachCommand() *cobra.Command {
 		a.teachAllow(), a.teachEdit(), a.teachConfirm(),
 		a.workflowCommand("discard ID", "Drop a draft, going back to the last reviewed revision or the demonstration",
 			func(ctx context.Context, w *client.Workflow) error { return a.printWorkflow(w.Discard(ctx)) }),
-		a.teachRun(), a.teachExport(), a.teachImport(), a.teachDelete(),
+		a.teachProve(), a.teachRun(), a.teachExport(), a.teachImport(), a.teachDelete(),
 	)
 }
 

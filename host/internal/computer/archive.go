@@ -18,8 +18,8 @@ import (
 
 // PackHome writes the computer's files as tar in zstd. One that runs is frozen only for a copy inside the engine, which is then read at leisure.
 func (c *Computer) PackHome(ctx context.Context, w io.Writer) (usage wire.Usage, err error) {
-	pack := func(copier *link.Client, mount string) error {
-		s, err := wire.PackVolume.Open(ctx, copier, mount)
+	pack := func(copier *link.Client) error {
+		s, err := wire.PackVolume.Open(ctx, copier, link.None{})
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (c *Computer) PackHome(ctx context.Context, w io.Writer) (usage wire.Usage,
 		}
 		// A stopped computer needs no second copy, so it can be saved from a disk that is full.
 		if guest == nil {
-			return c.withCopier(ctx, runtime.Copier{Source: c.ID}, io.Discard, func(copier *link.Client) error { return pack(copier, wire.SourceMount) })
+			return c.withCopier(ctx, runtime.Copier{Source: c.ID}, io.Discard, pack)
 		}
 		still = new(c.leftover(uuid.NewString()))
 		if err := c.registry.note(ctx, *still); err != nil {
@@ -53,7 +53,7 @@ func (c *Computer) PackHome(ctx context.Context, w io.Writer) (usage wire.Usage,
 		return usage, err
 	}
 	if err == nil {
-		err = c.withCopier(ctx, runtime.Copier{Source: still.id}, io.Discard, func(copier *link.Client) error { return pack(copier, wire.SourceMount) })
+		err = c.withCopier(ctx, runtime.Copier{Source: still.id}, io.Discard, pack)
 	}
 	_ = c.registry.discard(ctx, *still)
 	return usage, err
@@ -79,8 +79,8 @@ func (r *Registry) Unpack(ctx context.Context, a Arrival, progress io.Writer) (_
 	if err != nil {
 		return nil, nil, fmt.Errorf("the backup's settings are not valid: %w", err)
 	}
-	place, err := r.place(ctx, a.Context, a.Shell)
-	if err != nil {
+	place := placement{Caller: r.caller(a.Shell)}
+	if place.Engine, err = r.Choose(ctx, a.Context, place.Caller); err != nil {
 		return nil, nil, err
 	}
 	d, err := r.draft(ctx, a.Name, config, place, func(c *Computer) error {

@@ -130,12 +130,7 @@ func (r *Registry) CreateCopy(ctx context.Context, asked apitype.NewComputer, ch
 	if c.config, err = newConfig(asked); err != nil {
 		return nil, err
 	}
-	c.placement.Caller = runtime.Caller{Env: asked.Env}
-	// The console has no shell to bring a proxy or an engine's address from, so it borrows the newest computer's.
-	if others := r.List(); asked.Env == nil && len(others) > 0 {
-		_, place := slices.MaxFunc(others, func(a, b *Computer) int { return a.CreatedAt.Compare(b.CreatedAt) }).settings()
-		c.placement.Caller = place.Caller
-	}
+	c.placement.Caller = r.caller(asked.Shell)
 	if c.placement.Engine, err = c.chooseEngine(ctx, asked.Context); err != nil {
 		return nil, err
 	}
@@ -155,6 +150,15 @@ func (r *Registry) CreateCopy(ctx context.Context, asked apitype.NewComputer, ch
 	r.computers = append(r.computers, c)
 	r.Events.Publish(topic, c.ID)
 	return c, nil
+}
+
+// caller is the shell's variables. The console has no shell to bring a proxy or an engine's address from, so it borrows the newest computer's.
+func (r *Registry) caller(shell apitype.Shell) runtime.Caller {
+	if others := r.List(); shell.Env == nil && len(others) > 0 {
+		_, place := slices.MaxFunc(others, func(a, b *Computer) int { return a.CreatedAt.Compare(b.CreatedAt) }).settings()
+		return place.Caller
+	}
+	return runtime.Caller{Env: shell.Env}
 }
 
 // List returns the computers, oldest first.

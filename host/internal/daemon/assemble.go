@@ -54,7 +54,10 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	if s.Workflows, err = workflow.Load(ctx, db, dir, s.Events, s.Holds); err != nil {
 		return nil, err
 	}
-	s.Keeper = &backup.Keeper{Store: db, Dir: dir, Computers: s.Computers, Workflows: s.Workflows, Audit: s.Audit}
+	s.Keeper = &backup.Keeper{Store: db, Dir: dir, Computers: s.Computers, Workflows: s.Workflows, Tasks: s.Tasks, Audit: s.Audit}
+	if err := s.Keeper.Sweep(); err != nil {
+		return nil, err
+	}
 	s.Runs, s.Batches = new(replay.Runs), &batch.Journal{Store: db}
 	s.Networks = network.New(s.Audit)
 	s.Computers.Hooks = append(s.Computers.Hooks, s.Networks.Hooks())

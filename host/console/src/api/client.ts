@@ -67,7 +67,7 @@ export async function slow<T>(method: string, path: string, body: unknown, onOut
 }
 
 /** Streams a file from disk, telling of each further stretch of bytes sent, which fetch cannot do. */
-export function putFile(path: string, file: File, signal: AbortSignal, onSent: (bytes: number) => void): Promise<void> {
+export function putFile<T = unknown>(path: string, file: File, signal: AbortSignal, onSent: (bytes: number) => void): Promise<T> {
   return new Promise((resolve, reject) => {
     const xhr = new XMLHttpRequest();
     const abort = () => xhr.abort();
@@ -86,7 +86,7 @@ export function putFile(path: string, file: File, signal: AbortSignal, onSent: (
         message: "the upload broke off",
         hint: "Check that the computer runs and has room, then try again.",
       };
-      if (xhr.status >= 200 && xhr.status < 300) resolve();
+      if (xhr.status >= 200 && xhr.status < 300) resolve(xhr.response);
       else reject(new Fault(xhr.response ?? broken));
     };
     signal.addEventListener("abort", abort);

@@ -5,6 +5,7 @@ import { ConnectPage } from "../connect/page";
 import { FilesPage } from "../files/page";
 import { NetworkPage } from "../network/page";
 import { ScreenPage } from "../screen/page";
+import { SnapshotsPage } from "../snapshots/page";
 import { TasksPage } from "../tasks/page";
 import { AwaitingCheck } from "../tasks/task";
 import { TerminalPage } from "../terminal/page";
@@ -40,5 +41,6 @@ const pages: ComputerPage[] = [
   { path: "terminal", title: "Terminal", icon: "terminal", view: TerminalPage, needsRunning: true },
   { path: "connect", title: "Connect agent", icon: "plug", view: ConnectPage },
   { path: "network", title: "Network", icon: "globe", view: NetworkPage },
+  { path: "snapshots", title: "Snapshots", icon: "copy", view: SnapshotsPage },
   { path: "activity", title: "Activity", icon: "activity", view: ActivityPage },
 ];

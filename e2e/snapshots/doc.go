@@ -1,0 +1,2 @@
+// Package snapshots tests snapshots, forks, backups and proofs.
+package snapshots
