@@ -86,7 +86,7 @@ func TestABackupOnPodmanIsRestoredOnDocker(t *testing.T) {
 	rows := filepath.Join(t.TempDir(), "rows.csv")
 	must(t, os.WriteFile(rows, []byte("who\nAda\n"), 0o600))
 	m.Must(t, "teach", "run", skill, "--inputs", rows)
-	m.Must(t, "task", "add", "Water the plants", "--connection", grant.ConnectionID)
+	m.Must(t, "task", "assign", "--goal", "Water the plants", "--connection", grant.ConnectionID)
 	video := filepath.Join("workflows", skill+".webm")
 	must(t, os.MkdirAll(filepath.Join(m.Catalog.Home, "media", m.ComputerID, "workflows"), 0o700))
 	must(t, os.WriteFile(filepath.Join(m.Catalog.Home, "media", m.ComputerID, video), []byte("frames"), 0o600))

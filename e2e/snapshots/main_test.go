@@ -123,4 +123,4 @@ const (
 )
 
 const greeting = `{"title":"Greet","goal":"Greet somebody","parameters":[{"name":"who","description":"Whom"}],
-	"steps":[{"action":"navigate","value":"about:blank#{{who}}"}]}`
+	"startUrl":"about:blank#{{who}}","steps":[]}`

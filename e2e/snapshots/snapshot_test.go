@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -36,23 +35,13 @@ const login = `<title>Login</title><p id=state></p>
 <button onclick="document.cookie='session=s3ss10n';localStorage.token='t0k3n'">Log in</button>
 <script>state.textContent = "cookie [" + document.cookie + "] storage [" + localStorage.token + "]"</script>`
 
-func firstRef(t *testing.T, outline string) int {
-	t.Helper()
-	found := regexp.MustCompile(`\be(\d+)\b`).FindStringSubmatch(outline)
-	if found == nil {
-		t.Fatalf("no ref in %s", outline)
-	}
-	n, _ := strconv.Atoi(found[1])
-	return n
-}
-
 func TestAForkHasALoginMadeAMomentAgoAndNothingOfAnybodys(t *testing.T) {
 	m := start(t, "--timezone", "Asia/Tokyo")
 	skill := teach(t, m, greeting)
 	m.Sh(t, oddFiles)
 	site, a := m.Serve(t, map[string]string{"index.html": login}), m.Agent(t)
 	a.Must(t, "browser_action", args{"action": "navigate", "url": site.URL})
-	a.Must(t, "browser_action", args{"action": "click", "ref": fmt.Sprint("e", firstRef(t, a.Must(t, "browser_snapshot", nil).Text))})
+	a.Must(t, "browser_action", args{"action": "click", "ref": regexp.MustCompile(`"Log in" \[ref=(e\d+)`).FindStringSubmatch(a.Must(t, "browser_snapshot", nil).Text)[1]})
 	fork := forkOf(t, m, "second")
 
 	if fork.ComputerID == m.ComputerID || fork.WorkspaceID == m.WorkspaceID {
@@ -128,9 +117,17 @@ func TestRestoreKeepsThePresentStateAndASnapshotIsOfOneMoment(t *testing.T) {
 	}
 }
 
-// stall makes the next copy last: the computer's programs then stay frozen until its copier is thawed or gone.
-// It returns the volume that is being filled.
-func stall(t *testing.T, m *harness.Computer) (volume string) {
+// leased starts a program whose lease on a file holds up a copy, with the programs frozen, until the kernel breaks it.
+const leased = `setsid python3 -c '
+import fcntl, signal, sys, tempfile
+signal.signal(signal.SIGIO, signal.SIG_IGN)
+file = tempfile.NamedTemporaryFile(dir="/workspace")
+fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+open("/tmp/leased", "w")
+signal.pause()' &>/dev/null & until rm /tmp/leased 2>/dev/null; do sleep 0.01; done`
+
+// awaitCopy returns the volume that is being filled.
+func awaitCopy(t *testing.T, m *harness.Computer) (volume string) {
 	t.Helper()
 	harness.Eventually(t, "the programs to freeze", func() bool {
 		return run(t, "podman", "exec", "computer-mcp-"+m.ComputerID, "ps", "-C", "sleep", "-o", "state=") == "T"
@@ -146,12 +143,12 @@ func stall(t *testing.T, m *harness.Computer) (volume string) {
 
 func TestAnInterruptedCopyThawsAndLeavesNothing(t *testing.T) {
 	m := start(t)
-	// A copier opens every file, and an open waits for a lease's holder, who is frozen, for 45 seconds.
 	m.Sh(t, `echo kept > /workspace/note; setsid sleep 600 &>/dev/null &`)
 	for _, interrupt := range []string{"Ctrl-C", "the daemon's death"} {
+		m.Sh(t, leased)
 		command := m.Catalog.Command(m.Args("fork", "half")...)
 		must(t, command.Start())
-		volume := stall(t, m)
+		volume := awaitCopy(t, m)
 		if !hasVolume(volume) {
 			t.Fatalf("%q is no volume", volume)
 		}

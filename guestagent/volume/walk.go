@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -75,6 +76,11 @@ func (w *walker) walk(ctx context.Context, folder, as string) error {
 
 func (w *walker) one(ctx context.Context, parent *os.Root, base, name string) error {
 	e, file, err := w.read(parent, base, name)
+	// A frozen program cannot give up its lease on a file, but the kernel takes it away after a while.
+	for errors.Is(err, syscall.EWOULDBLOCK) && ctx.Err() == nil {
+		time.Sleep(20 * time.Millisecond)
+		e, file, err = w.read(parent, base, name)
+	}
 	// The worker is not frozen, and may just have renamed a file that it was writing.
 	if errors.Is(err, fs.ErrNotExist) || err == nil && e.Typeflag == 0 {
 		return nil

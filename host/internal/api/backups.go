@@ -22,7 +22,7 @@ func (s *Server) backupRoutes() {
 			c := computerOf(r.Context())
 			defer s.Holds.Begin("a backup")()
 			w.Header().Set("Content-Type", mediaType)
-			w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%s.backup"`, c.Name, time.Now().Format("20060102-150405")))
+			w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.backup"`, c.Name))
 			// Its row is written afterwards, or the backup's history would end in one that never finished.
 			row := apitype.Activity{At: time.Now(), ComputerID: c.ID, Actor: "owner", Tool: "backup", Acting: true}
 			w.Header().Set("Trailer", apitype.ErrorTrailer)

@@ -9,12 +9,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/audit"
 	"github.com/computer-mcp/computer-mcp/host/internal/catalog"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
+	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/host/internal/workflow"
 )
 
@@ -24,7 +24,7 @@ type Keeper struct {
 	Dir       catalog.Dir
 	Computers *computer.Registry
 	Workflows *workflow.Library
-	Tasks *task.Board
+	Tasks     *task.Board
 	Audit     *audit.Log
 }
 

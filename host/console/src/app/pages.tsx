@@ -27,9 +27,9 @@ export interface ComputerPage {
   badge?: ComponentType<PageProps>;
 }
 
-/** The owner's own desktop has no network to set, and files and a terminal only if those tools are on. */
+/** The owner's own desktop has no network to set and no volume to copy, and files and a terminal only if those tools are on. */
 export function pagesOf({ display }: Computer): ComputerPage[] {
-  const optional = ["files", "terminal", "network"];
+  const optional = ["files", "terminal", "network", "snapshots"];
   return pages.filter(({ path }) => !display || !optional.includes(path) || display.tools.includes(path));
 }
 

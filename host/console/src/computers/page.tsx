@@ -1,5 +1,6 @@
 import "./page.css";
 import type { Computer } from "../api/types";
+import { RestoreBackupButton } from "../snapshots/restore";
 import { Button, LinkButton } from "../ui/button";
 import { openDialog } from "../ui/dialog";
 import { Empty } from "../ui/empty";

@@ -61,13 +61,6 @@ function restore(computer: Computer, snapshot: Snapshot) {
 
 export function SnapshotsPage({ computer }: PageProps) {
   const { data, error } = useQuery<Snapshot[]>(routeOf(computer, "/snapshots"), ["snapshots"]);
-  if (computer.display) {
-    return (
-      <Page title="Snapshots">
-        <Empty icon="copy" title="Your own desktop has no snapshots" text="Snapshots, forks and backups need a computer in a container." />
-      </Page>
-    );
-  }
   const confirmDelete = (s: Snapshot) =>
     confirmDanger(`Delete ${s.label}?`, "Its files are removed for good.", "Delete", () => remove(routeOf(computer, `/snapshots/${s.id}`)));
   const columns: Column<Snapshot>[] = [
