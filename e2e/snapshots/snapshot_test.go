@@ -1,6 +1,8 @@
 package snapshots
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -189,4 +191,22 @@ func TestAFullDiskLeavesTheOldStateWhole(t *testing.T) {
 	want(t, m.Refused(t, "too_large", "backup", file, "--force").Message, "disk is full")
 	equal(t, "the folder after a backup that failed", run(t, "sh", "-c", `cd "$0"; ls -A; cat old.backup`, disk), "home\nold.backup\nthe last backup")
 	awaitClean(t, m)
+}
+
+func TestACopysForkHasPrivateFilesAndItsRestoreLeavesTheWorktree(t *testing.T) {
+	dir := t.TempDir()
+	run(t, "sh", "-ec", `cd "$0"; chmod 755 . ..; git init -q; echo first > page; git add page; git -c user.name=Test -c user.email=test@example.com commit -qm First`, dir)
+	m := &harness.Computer{Catalog: harness.NewCatalog(t)}
+	up := m.Catalog.Command(append([]string{"--json", "up"}, embedded...)...)
+	up.Dir = dir
+	out := harness.Finish(up)
+	must(t, errors.Join(out.Err(), json.Unmarshal([]byte(out.Stdout), m)))
+	m.Must(t, "snapshot", "create")
+	must(t, os.WriteFile(filepath.Join(dir, "page"), []byte("second"), 0o644))
+	m.Must(t, "snapshot", "restore")
+	equal(t, "the worktree after a restore", m.Sh(t, "cat /workspace/page"), "second")
+
+	fork := forkOf(t, m, "private")
+	equal(t, "the fork's workspace", fork.Sh(t, "cd /workspace; ls -A; cat page; echo third > page; touch new"), "page\nsecond")
+	equal(t, "the worktree after the fork's edits", run(t, "sh", "-c", `cd "$0"; ls; cat page`, dir), "page\nsecond")
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"runtime"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -36,7 +37,13 @@ func Copy(ctx context.Context, source, worktree string, target *os.Root) (wire.U
 	err := w.walk(ctx, source, ".")
 	if err == nil && worktree != "" {
 		// The repository stays the host's: it holds credentials, and a worktree's .git names a path there.
-		w.skip = func(name string) bool { return path.Base(name) == ".git" }
+		w.skip = func(name string) bool { return strings.EqualFold(path.Base(name), ".git") }
+		// The files become the desktop user's, whoever owns them on the host.
+		visit, home := w.visit, b.folders[0]
+		w.visit = func(e entry, content *os.File) error {
+			e.Uid, e.Gid, e.Mode = home.Uid, home.Gid, e.Mode&0o1777
+			return visit(e, content)
+		}
 		err = w.walk(ctx, worktree, workspace)
 	}
 	if err := cmp.Or(filling.Wait(), err); err != nil {

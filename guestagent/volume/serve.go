@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strconv"
 	"syscall"
 
 	"github.com/docker/go-units"
@@ -19,9 +20,9 @@ import (
 func Mux() *link.Mux {
 	mux := link.NewMux()
 	wire.CopyVolume.Handle(mux, func(ctx context.Context, _ link.None) (wire.Usage, error) {
-		worktree := wire.WorktreeMount
-		if _, err := os.Stat(worktree); err != nil {
-			worktree = ""
+		worktree, err := mountedWorktree()
+		if err != nil {
+			return wire.Usage{}, err
 		}
 		return intoTarget(func(target *os.Root) (wire.Usage, error) { return Copy(ctx, wire.SourceMount, worktree, target) })
 	})
@@ -49,6 +50,19 @@ func Mux() *link.Mux {
 	})
 	wire.UnpackVolume.Handle(mux, unpack)
 	return mux
+}
+
+// mountedWorktree is empty if there is none. Another guest may have swapped its folder for a link since the host looked.
+func mountedWorktree() (string, error) {
+	inode, mounted := os.LookupEnv(wire.WorktreeInode)
+	if !mounted {
+		return "", nil
+	}
+	var found unix.Stat_t
+	if err := unix.Lstat(wire.WorktreeMount, &found); err != nil || inode != "0" && inode != strconv.FormatUint(found.Ino, 10) {
+		return "", fault.New(fault.Conflict, "the worktree was replaced just now, so it was not copied").Try("Look at its folder, and try again.")
+	}
+	return wire.WorktreeMount, nil
 }
 
 func intoTarget(work func(*os.Root) (wire.Usage, error)) (usage wire.Usage, _ error) {

@@ -12,6 +12,9 @@ const (
 	WorktreeMount = "/worktree"
 )
 
+// WorktreeInode names the variable that is set if a worktree is mounted. Unless it is 0, it is the inode that the host checked.
+const WorktreeInode = "WORKTREE_INODE"
+
 // RefCounter is the file, below Home, with the highest ref that may have been given out.
 const RefCounter = ".local/state/computer/refs"
 

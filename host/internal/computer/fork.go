@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -53,6 +54,7 @@ func (r *Registry) draft(ctx context.Context, name string, config apitype.Config
 }
 
 // Fork returns a draft with the computer's settings, and with its files or those of the snapshot that is named.
+// The fork of a copy is no copy: it gets the worktree's present files as its own.
 func (c *Computer) Fork(ctx context.Context, name, snapshot string, progress io.Writer) (*Draft, error) {
 	if err := c.registry.checkNewName(name); err != nil {
 		return nil, err
@@ -75,9 +77,17 @@ func (c *Computer) fork(ctx context.Context, name, snapshot string, config apity
 				return err
 			}
 		}
+		mounts, err := c.mounts()
+		if err != nil {
+			return err
+		}
+		var worktree runtime.Mount
+		if at := slices.IndexFunc(mounts, func(m runtime.Mount) bool { return m.Target == wire.Workspace }); at >= 0 {
+			worktree = mounts[at]
+		}
 		_, place := c.settings()
 		d, err = c.registry.draft(ctx, name, config, place, func(fork *Computer) error {
-			return c.withCopier(ctx, runtime.Copier{Source: from.ID, Target: fork.ID}, progress, func(copier *link.Client) (err error) {
+			return c.withCopier(ctx, runtime.Copier{Source: from.ID, Target: fork.ID, Worktree: worktree}, progress, func(copier *link.Client) (err error) {
 				if snapshot == "" {
 					_, err = c.copyHome(ctx, copier)
 				} else if err = c.checkWhole(ctx, copier, from); err == nil {

@@ -17,6 +17,8 @@ type Volumes interface {
 // Copier is a short-lived container with no network.
 type Copier struct {
 	ID string
-	// Source and Target are the ids of volumes, and Worktree is a folder of the host's. Any may be empty.
-	Source, Target, Worktree string
+	// Source and Target are the ids of volumes. Either may be empty.
+	Source, Target string
+	// Worktree, if it has a source, is mounted read-only and takes the place of the source's workspace.
+	Worktree Mount
 }

@@ -29,6 +29,7 @@ export function ComputersPage({ computers }: { computers: Computer[] }) {
           </LinkButton>
         </>
       )}
+      <RestoreBackupButton />
       {create}
     </>
   );
@@ -41,6 +42,7 @@ export function ComputersPage({ computers }: { computers: Computer[] }) {
       {computers.length === 0 && (
         <Empty icon="screen" title="No computers yet" text="Create one here, or run `computer-mcp init` in a terminal.">
           {create}
+          <RestoreBackupButton />
         </Empty>
       )}
       {groupsOf(computers).map((group) => (

@@ -27,7 +27,11 @@ const ask = <T,>(computer: Computer, rest: string, body: object) => slow<T>("POS
 
 function take(computer: Computer) {
   openDialog(
-    <FormDialog title="Take a snapshot" submit="Take snapshot" onSubmit={(value) => ask(computer, "/snapshots", { label: value("label").trim() })}>
+    <FormDialog
+      title="Take a snapshot"
+      submit="Take snapshot"
+      onSubmit={(value) => ask(computer, "/snapshots", { label: value("label").trim() })}
+    >
       <Field label="Label" help="Optional. The computer's programs are frozen while its files are copied.">
         <input name="label" placeholder="logged-in" />
       </Field>
@@ -102,7 +106,9 @@ export function SnapshotsPage({ computer }: PageProps) {
   return (
     <Page title="Snapshots" lead="They hold the files in /home/user and /workspace, not running programs." actions={actions}>
       {error && <Problem fault={error} />}
-      {data?.length === 0 && <Empty icon="copy" title="No snapshots yet" text="Take one before an agent does something that you may want to undo." />}
+      {data?.length === 0 && (
+        <Empty icon="copy" title="No snapshots yet" text="Take one before an agent does something that you may want to undo." />
+      )}
       {!!data?.length && <Table label="Snapshots" columns={columns} rows={data} keyOf={(s) => s.id} />}
       <section class="card padded stack">
         <h2>Backups</h2>

@@ -3,6 +3,7 @@ package container
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"net"
 
@@ -31,6 +32,14 @@ func (d *driver) openCopier(ctx context.Context, spec runtime.Spec, copier runti
 	// An engine goes on with a request whose sender has left, and would make things after they were cleared up.
 	ctx = context.WithoutCancel(ctx)
 	config, host := configureCopier(launch{spec: runtime.Spec{ID: copier.ID, Name: spec.Name}, image: built.name, facts: f, ulimits: ownUlimits()}, copier)
+	if copier.Worktree.Source != "" {
+		seen := runtime.Spec{Mounts: []runtime.Mount{{Source: copier.Worktree.Source, Target: wire.WorktreeMount, Inode: copier.Worktree.Inode}}}
+		if err := checkMounts(seen, f); err != nil {
+			return nil, err
+		}
+		host.Mounts = append(host.Mounts, bindMounts(seen)...)
+		config.Env = append(config.Env, fmt.Sprint(wire.WorktreeInode, "=", d.inodes(seen)[wire.WorktreeMount]))
+	}
 	for _, id := range []string{copier.Source, copier.Target} {
 		if id == "" {
 			continue
@@ -68,9 +77,6 @@ func configureCopier(l launch, copier runtime.Copier) (*container.Config, *conta
 	}
 	if copier.Target != "" {
 		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeVolume, Source: objectName(copier.Target), Target: wire.TargetMount})
-	}
-	if copier.Worktree != "" {
-		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: copier.Worktree, Target: wire.WorktreeMount, ReadOnly: true})
 	}
 	return config, host
 }
