@@ -123,4 +123,4 @@ const (
 )
 
 const greeting = `{"title":"Greet","goal":"Greet somebody","parameters":[{"name":"who","description":"Whom"}],
-	"startUrl":"about:blank#{{who}}","steps":[]}`
+	"steps":[{"action":"navigate","value":"about:blank#{{who}}"}]}`
