@@ -12,28 +12,28 @@ import { controlRoles, State } from "./roles.js";
  */
 
 /**
- * Whether a layer hides an item at a point. A backdrop takes a control's clicks, but text can be read through it.
+ * What hides an item at a point, if anything does. A backdrop takes a control's clicks, but text can be read through it.
  * @param {Layer[]} layers
  * @param {Item} item
  * @param {Element} element the item's, or the one that holds its text
  * @param {number} x
  * @param {number} y
  */
-function hiddenAt(layers, item, element, x, y) {
+function hiderAt(layers, item, element, x, y) {
   const over = layers.filter(
     ({ element: layer, box }) => x >= box.left && x < box.right && y >= box.top && y < box.bottom && !holds(layer, element),
   );
   const hit = over.length ? elementAt(x, y) : null;
   const layer = hit && !holds(element, hit) && over.find((one) => holds(one.element, hit))?.element;
-  if (!layer || styleOf(element).pointerEvents === "none") return false; // A hit test passes through such an element.
-  if (controlRoles.has(item.role) || item.role === "iframe" || item.states & State.clickable) return true;
+  if (!layer || styleOf(element).pointerEvents === "none") return null; // A hit test passes through such an element.
+  if (controlRoles.has(item.role) || item.role === "iframe" || item.states & State.clickable) return hit;
   for (let e = /** @type {Element | null} */ (hit); e && holds(layer, e); e = drawnParent(e)) {
     const { left, top, right, bottom } = e.getBoundingClientRect();
     const { backgroundColor, opacity } = styleOf(e);
     const solid = opacity === "1" && !/^rgba|\//.test(backgroundColor);
-    if (solid && x >= left && x < right && y >= top && y < bottom) return true;
+    if (solid && x >= left && x < right && y >= top && y < bottom) return e;
   }
-  return false;
+  return null;
 }
 
 /**
@@ -55,6 +55,10 @@ export function exposedPart(layers, item, box) {
     { ...box, right: left + across },
     { ...box, left: right - across },
   ];
-  const free = parts.find((part) => !hiddenAt(layers, item, element, (part.left + part.right) / 2, (part.top + part.bottom) / 2));
-  return (free && item.role === "iframe" ? box : free) ?? null; // A frame's box clips its content.
+  for (const part of parts) {
+    const hider = hiderAt(layers, item, element, (part.left + part.right) / 2, (part.top + part.bottom) / 2)?.getBoundingClientRect();
+    if (!hider) return item.role === "iframe" ? box : part; // A frame's box clips its content.
+    if (hider.left <= left && hider.top <= top && hider.right >= right && hider.bottom >= bottom) break;
+  }
+  return null;
 }
