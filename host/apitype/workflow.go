@@ -49,6 +49,8 @@ type Workflow struct {
 	UpdatedAt   time.Time `json:"updatedAt"`
 	Plan
 	Words            []string `json:"words" doc:"Each step in plain words"`
+	CheckWords       []string `json:"checkWords" doc:"Each check in plain words"`
+	OutputWords      []string `json:"outputWords" doc:"Each output in plain words"`
 	Changes          []string `json:"changes" doc:"How this draft differs from the last reviewed revision, or else from the demonstration"`
 	ReviewedRevision string   `json:"reviewedRevision,omitempty" doc:"The revision that discarding the draft goes back to"`
 	AnalysisAllowed  bool     `json:"analysisAllowed"`
@@ -141,8 +143,10 @@ type NewBatch struct {
 	Limit    int    `json:"limit,omitempty" doc:"Pause after this many rows"`
 	Retry    []int  `json:"retry,omitempty" doc:"Unknown rows that the owner found were not done"`
 	Done     []int  `json:"done,omitempty" doc:"Unknown or stopped rows that the owner found were done"`
-	DryRun   bool   `json:"dryRun,omitempty" doc:"Check the file and report each row's state; run nothing"`
-	Take     bool   `json:"take,omitempty"`
+	// Found is by row and then by output.
+	Found  map[int]map[string]string `json:"found,omitempty" doc:"The outputs that the owner found for rows in done"`
+	DryRun bool                      `json:"dryRun,omitempty" doc:"Check the file and report each row's state; run nothing"`
+	Take   bool                      `json:"take,omitempty"`
 }
 
 // BatchLine is one line of a batch's answer: first the heading, then each row in the file's order, and last the summary.
@@ -158,6 +162,7 @@ type BatchRow struct {
 	Row     int               `json:"row" doc:"Counted from 1, without the heading and empty rows"`
 	State   string            `json:"state" enum:"completed,stopped,unknown,pending"`
 	Ran     bool              `json:"ran" doc:"Whether it ran now, rather than earlier"`
+	Inputs  map[string]string `json:"inputs"`
 	Outputs map[string]string `json:"outputs,omitempty"`
 	Reason  string            `json:"reason,omitempty"`
 }

@@ -70,7 +70,7 @@ func (s *Server) runBatch(w http.ResponseWriter, r *http.Request) error {
 		summary, err := b.Run(r.Context(), row, emit)
 		if err != nil {
 			_ = lines.send(apitype.Progress[apitype.BatchLine]{Error: fault.From(err)})
-			return nil //nolint:nilerr // The stream carries it.
+			return nil // The stream carries it.
 		}
 		emit(apitype.BatchLine{Summary: &summary})
 		return nil

@@ -28,6 +28,20 @@ type row struct {
 	inputs map[string]string
 }
 
+// hide takes the row's inputs out of a text that the journal will keep.
+func (r *row) hide(text string) string {
+	const shortest = 3
+	return blank.Hide(text, r.inputs, shortest)
+}
+
+func (r *row) hideAll(outputs map[string]string) map[string]string {
+	hidden := maps.Clone(outputs)
+	for name, text := range hidden {
+		hidden[name] = r.hide(text)
+	}
+	return hidden
+}
+
 // Batch is a file whose rows have all been checked.
 type Batch struct {
 	journal  *Journal
@@ -114,8 +128,15 @@ func (b *Batch) decide(ctx context.Context) error {
 			return fault.New(fault.InvalidArgument, "row %d does not wait for a decision", number).Try("Name each row once, and only one that is unknown or stopped.")
 		}
 	}
+	for number, outputs := range b.asked.Found {
+		for name := range outputs {
+			if !slices.Contains(b.asked.Done, number) || !slices.ContainsFunc(b.workflow.Outputs, func(o apitype.Output) bool { return o.Name == name }) {
+				return fault.New(fault.InvalidArgument, "row %d cannot be given the output %.60q", number, name).Try("Name one of the workflow's outputs, for a row that you count as done.")
+			}
+		}
+	}
 	for i, number := range decided {
-		e := entry{State: apitype.RunCompleted, Reason: "The owner marked it as done."}
+		e := entry{State: apitype.RunCompleted, Outputs: b.rows[number-1].hideAll(b.asked.Found[number]), Reason: "The owner marked it as done."}
 		if i < len(b.asked.Retry) {
 			e = entry{State: apitype.RunStopped, Reason: "The owner found that it was not done."}
 		}
@@ -135,6 +156,11 @@ func (b *Batch) note(ctx context.Context, r *row, e entry) error {
 // Run runs the rows that are due, and emits every row's line as soon as its state is settled. It pauses at the first stop,
 // at the limit, and between rows once ctx has ended. run is not given ctx, so that a row in progress is finished.
 func (b *Batch) Run(ctx context.Context, run func(inputs map[string]string) apitype.Run, emit func(apitype.BatchLine)) (apitype.Batch, error) {
+	if b.asked.Again && !b.asked.DryRun {
+		if err := b.journal.restart(ctx, b.workflow.ID, b.number, b.rows); err != nil {
+			return apitype.Batch{}, err
+		}
+	}
 	heading := append(slices.Clone(b.table.Heading), "status")
 	for _, o := range b.workflow.Outputs {
 		heading = append(heading, o.Name)
@@ -175,13 +201,9 @@ func (b *Batch) runRow(ctx context.Context, r *row, run func(map[string]string) 
 		return apitype.Run{}, err
 	}
 	result := run(r.inputs)
-	const shortest = 3
-	e := entry{State: result.Outcome, Outputs: maps.Clone(result.Outputs)}
-	for name, text := range e.Outputs {
-		e.Outputs[name] = blank.Hide(text, r.inputs, shortest)
-	}
+	e := entry{State: result.Outcome, Outputs: r.hideAll(result.Outputs)}
 	if result.Outcome != apitype.RunCompleted {
-		e.Reason = blank.Hide(fmt.Sprintf("Step %d: %s", result.Step, result.Reason), r.inputs, shortest)
+		e.Reason = r.hide(fmt.Sprintf("Step %d: %s", result.Step, result.Reason))
 	}
 	if result.Committed {
 		e.State = apitype.RowUnknown
@@ -191,7 +213,7 @@ func (b *Batch) runRow(ctx context.Context, r *row, run func(map[string]string) 
 
 func (b *Batch) line(r *row, ran bool) apitype.BatchLine {
 	fill := func(text string) string { return blank.Fill(text, func(name string) string { return r.inputs[name] }) }
-	shown := &apitype.BatchRow{Row: r.number, State: r.State, Ran: ran, Outputs: map[string]string{}, Reason: fill(r.Reason)}
+	shown := &apitype.BatchRow{Row: r.number, State: r.State, Ran: ran, Inputs: r.inputs, Outputs: map[string]string{}, Reason: fill(r.Reason)}
 	cells := append(slices.Clone(r.sheet.Cells), r.State)
 	for _, o := range b.workflow.Outputs {
 		if text, ok := r.Outputs[o.Name]; ok {

@@ -149,3 +149,15 @@ func TestResultsAreWholeAfterAResumeAndNoInputIsStored(t *testing.T) {
 		t.Errorf("the journal has %s (%v)", stored, err)
 	}
 }
+
+func TestABatchRunAgainResumesWhereItPaused(t *testing.T) {
+	p := newPortal(newJournal(t))
+	for _, asked := range []apitype.NewBatch{{}, {Again: true, Limit: 1}, {Resume: true}} {
+		if _, _, err := p.run(t, "invoice\nA-1\nA-2\nA-3\n", asked); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := fmt.Sprint(p.entered); got != "map[A-1:2 A-2:2 A-3:2]" {
+		t.Fatalf("entered %s", got)
+	}
+}

@@ -62,6 +62,16 @@ func (j *Journal) put(ctx context.Context, workflowID string, batch int, key str
 	return err
 }
 
+// restart notes every row as pending, or a resumed batch would take a row's earlier run for this one.
+func (j *Journal) restart(ctx context.Context, workflowID string, batch int, rows []row) error {
+	entries := map[string]entry{}
+	for _, r := range rows {
+		entries[r.key] = entry{Row: r.number, State: apitype.RowPending}
+	}
+	_, err := j.Store.ExecContext(ctx, `INSERT INTO batch_rows SELECT ?, ?, key, value FROM json_each(?)`, workflowID, batch, store.JSON(entries))
+	return err
+}
+
 // place gives each row its last state, and returns the batch that new states go into.
 func (h history) place(rows []row, asked apitype.NewBatch) (batch int, _ error) {
 	next := 1

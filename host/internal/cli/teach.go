@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -119,11 +120,8 @@ func (a *app) printWorkflow(w apitype.Workflow, err error) error {
 		for i, words := range w.Words {
 			steps = append(steps, fmt.Sprintf("%2d. %s", i+1, words))
 		}
-		for _, check := range w.Checks {
-			steps = append(steps, "    "+workflow.CheckWords(check))
-		}
-		for _, output := range w.Outputs {
-			steps = append(steps, "    "+workflow.OutputWords(output))
+		for _, words := range slices.Concat(w.CheckWords, w.OutputWords) {
+			steps = append(steps, "    "+words)
 		}
 		section("Steps", steps...)
 		section("Unsure", w.Uncertainties...)

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,7 @@ func (a *app) teachRun() *cobra.Command {
 			batch.Revision, batch.Take = once.Revision, once.Take
 			return a.runBatch(ctx, w, batch, inputs, out, image)
 		}
-		if out != "" || batch.Resume || batch.Again || batch.DryRun || batch.Limit != 0 || batch.Retry != nil || batch.Done != nil {
+		if out != "" || batch.Resume || batch.Again || batch.DryRun || batch.Limit != 0 || batch.Retry != nil || batch.Done != nil || len(batch.Found) > 0 {
 			return usageError{errors.New("the options for rows need --inputs FILE")}
 		}
 		run, err := w.Run(ctx, once)
@@ -54,6 +55,19 @@ func (a *app) teachRun() *cobra.Command {
 	flags.IntVar(&batch.Limit, "limit", 0, "pause after this many rows")
 	flags.IntSliceVar(&batch.Retry, "retry", nil, "run these unknown `rows` again: you found that they were not done")
 	flags.IntSliceVar(&batch.Done, "done", nil, "count these unknown or stopped `rows` as done")
+	batch.Found = map[int]map[string]string{}
+	pairFlag(flags, "found", "an output that you found for a row in --done, as `ROW.NAME=VALUE`", func(where, value string) error {
+		row, name, _ := strings.Cut(where, ".")
+		number, err := strconv.Atoi(row)
+		if err != nil {
+			return errors.New("begin with the row's number, as in 117.confirmation=A-1042")
+		}
+		if batch.Found[number] == nil {
+			batch.Found[number] = map[string]string{}
+		}
+		batch.Found[number][name] = value
+		return nil
+	})
 	command.MarkFlagsMutuallyExclusive("inputs", "input")
 	command.MarkFlagsMutuallyExclusive("inputs", "from-step")
 	command.MarkFlagsMutuallyExclusive("resume", "again")

@@ -17,7 +17,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
-	"github.com/computer-mcp/computer-mcp/host/internal/workflow"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/skills"
 )
@@ -78,11 +77,8 @@ func Of(w apitype.Workflow, computerName string) apitype.SkillFiles {
 	for i, step := range w.Words {
 		say("%d. %s", i+1, flat(step))
 	}
-	for _, check := range w.Checks {
-		say("- %s", flat(workflow.CheckWords(check)))
-	}
-	for _, output := range w.Outputs {
-		say("- %s", flat(workflow.OutputWords(output)))
+	for _, words := range slices.Concat(w.CheckWords, w.OutputWords) {
+		say("- %s", flat(words))
 	}
 	plan, _ := json.MarshalIndent(planFile{format, w.Plan}, "", "  ") // A plan came from JSON.
 	return apitype.SkillFiles{Name: name, Files: map[string]string{"SKILL.md": out.String(), PlanFile: string(plan) + "\n"}}

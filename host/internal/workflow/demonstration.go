@@ -126,7 +126,7 @@ func (l *Library) Finish(ctx context.Context, computerID string, guest *link.Cli
 		plan.Uncertainties = append(plan.Uncertainties, "Mend this before confirming: "+err.Error())
 	}
 	r.Demonstrated = plan
-	_ = r.draft("demonstration", plan)
+	r.draft(r.Origin, plan)
 	if w, err = l.put(ctx, r); err == nil {
 		l.Forget(computerID)
 	}

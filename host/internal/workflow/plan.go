@@ -152,11 +152,13 @@ func invalid(format string, args ...any) *fault.Error {
 }
 
 // Validate refuses a plan that could not run.
-func Validate(p apitype.Plan) error {
+func Validate(p apitype.Plan) error { return validate(p, limits.WorkflowParameters) }
+
+func validate(p apitype.Plan, parameters int) error {
 	if p.Title == "" || p.Goal == "" || strings.ContainsAny(p.Title, "\r\n") {
 		return invalid("a workflow needs a one-line title and a goal").Try("Name the task, and say what it achieves.")
 	}
-	if max(len(p.Parameters), len(p.Outputs), len(p.Checks)) > limits.WorkflowParameters {
+	if len(p.Parameters) > parameters || max(len(p.Outputs), len(p.Checks)) > limits.WorkflowParameters {
 		return invalid("a workflow has at most %d parameters, and as many outputs and checks", limits.WorkflowParameters).Try("Turn parameters that never change into fixed values.")
 	}
 	// The tags that check a tool's arguments check a plan's enums too.

@@ -9,6 +9,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/shared/blank"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
+	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
@@ -30,10 +31,9 @@ func Shared(w apitype.Workflow) error {
 }
 
 // draft makes the plan the workflow's latest revision, which nobody has reviewed.
-func (r *record) draft(author string, plan apitype.Plan) error {
+func (r *record) draft(author string, plan apitype.Plan) {
 	w := &r.Workflow
 	w.Plan, w.Author, w.Revision, w.Status, w.Reviewed = plan, author, uuid.NewString(), apitype.WorkflowDraft, false
-	return Validate(plan)
 }
 
 // Proposal is an agent's reading of a demonstration. Parameters and steps that it leaves out stay as they are.
@@ -72,7 +72,8 @@ func (l *Library) Propose(ctx context.Context, computerID, author string, p Prop
 		if len(p.Steps) > 0 {
 			plan.Steps = p.Steps
 		}
-		return r.draft(author, plan)
+		r.draft(author, plan)
+		return Validate(plan)
 	})
 }
 
@@ -95,7 +96,10 @@ func (l *Library) Edit(ctx context.Context, computerID, id string, e apitype.Wor
 		if err != nil {
 			return err
 		}
-		return r.draft("owner", plan)
+		// A demonstration with too many parameters is mended one edit at a time.
+		allowed := max(limits.WorkflowParameters, len(r.Workflow.Parameters))
+		r.draft("owner", plan)
+		return validate(plan, allowed)
 	})
 }
 
@@ -120,7 +124,8 @@ func (l *Library) Discard(ctx context.Context, computerID, id string) (apitype.W
 	return l.update(ctx, computerID, id, "", func(r *record) error {
 		w := &r.Workflow
 		if r.Confirmed == nil {
-			return r.draft("demonstration", r.Demonstrated)
+			r.draft(r.Origin, r.Demonstrated)
+			return nil
 		}
 		w.Plan, w.Author, w.Revision, w.Status, w.Reviewed = *r.Confirmed, "owner", w.ReviewedRevision, apitype.WorkflowReady, true
 		return nil

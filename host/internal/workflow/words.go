@@ -13,10 +13,12 @@ import (
 )
 
 // Words gives each step in plain words. They are what the owner reviews, so nothing that a step types or opens is left out.
-func Words(p apitype.Plan) []string {
-	words := make([]string, len(p.Steps))
-	for i, s := range p.Steps {
-		words[i] = stepWords(s)
+func Words(p apitype.Plan) []string { return each(p.Steps, stepWords) }
+
+func each[T any](items []T, say func(T) string) []string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = say(item)
 	}
 	return words
 }
@@ -112,7 +114,11 @@ func CheckWords(c wire.Check) string {
 
 // OutputWords gives an output in plain words.
 func OutputWords(o apitype.Output) string {
-	return "Read " + o.Name + " from " + TargetWords(&o.Target)
+	words := "Read " + o.Name + " from " + TargetWords(&o.Target)
+	if o.Pattern != "" {
+		words += ", keeping what matches " + o.Pattern
+	}
+	return words
 }
 
 // changes says how one plan differs from another.

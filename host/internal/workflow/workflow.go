@@ -40,6 +40,8 @@ type record struct {
 	Workflow apitype.Workflow `json:"workflow"`
 	// Demonstrated is the plan as it was recorded or imported.
 	Demonstrated apitype.Plan `json:"demonstrated"`
+	// Origin is the author of that plan.
+	Origin string `json:"origin"`
 	// Confirmed is the plan of Workflow.ReviewedRevision.
 	Confirmed *apitype.Plan `json:"confirmed,omitempty"`
 }
@@ -59,7 +61,7 @@ func Load(ctx context.Context, s *store.Store, dir catalog.Dir, events *event.Bu
 }
 
 func newRecord(c *computer.Computer, status, author string, plan apitype.Plan) record {
-	return record{Demonstrated: plan, Workflow: apitype.Workflow{
+	return record{Demonstrated: plan, Origin: author, Workflow: apitype.Workflow{
 		ID: uuid.NewString(), ComputerID: c.ID, WorkspaceID: c.WorkspaceID, Revision: uuid.NewString(),
 		Status: status, Author: author, CreatedAt: store.Now(), Plan: plan,
 	}}
@@ -73,6 +75,7 @@ func (r record) present() apitype.Workflow {
 	}
 	w.Parameters, w.Steps = append([]wire.Parameter{}, w.Parameters...), append([]wire.TaughtStep{}, w.Steps...)
 	w.Words, w.Changes = Words(w.Plan), changes(base, w.Plan)
+	w.CheckWords, w.OutputWords = each(w.Checks, CheckWords), each(w.Outputs, OutputWords)
 	w.AnalysisRequest = fmt.Sprintf("Analyse the demonstration of workflow %s (%q) on the computer whose computerId is %s, using its MCP tools.\n\n"+
 		"Call workflow_analyze with that id to read the recorded steps, and frames if there is a video. Then call workflow_propose with its sourceRevision as "+
 		"expectedRevision: a short procedure, the expected result, whatever you are unsure of, and the parameters with clear names and descriptions. "+

@@ -27,7 +27,7 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   throw new Fault(await response.json());
 }
 
-const withBody = (method: string, body: unknown, accept = "application/json"): RequestInit =>
+export const withBody = (method: string, body: unknown, accept = "application/json"): RequestInit =>
   body === undefined
     ? { method, headers: { Accept: accept } }
     : { method, headers: { Accept: accept, "Content-Type": "application/json" }, body: JSON.stringify(body) };

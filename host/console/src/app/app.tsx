@@ -12,6 +12,7 @@ import { Wall } from "../computers/wall";
 import { HaltedNotice } from "../consent/consent";
 import { Uploads } from "../files/upload";
 import { type Question, QuestionNotice } from "../tasks/questions";
+import { DemonstrationBar } from "../teach/demonstration";
 import { LinkButton } from "../ui/button";
 import { closeDialog, Dialogs } from "../ui/dialog";
 import { Empty } from "../ui/empty";
@@ -72,6 +73,7 @@ function Console() {
               <Prose text="Your computers keep running. This page reconnects by itself; `computer-mcp open` starts the daemon again." />
             </Notice>
           )}
+          {current && <DemonstrationBar computer={current} />}
           {current && <HaltedNotice computer={current} />}
           {questions.map((question) => {
             const computer = computers?.find((c) => c.computerId === question.computerId);

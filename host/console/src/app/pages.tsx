@@ -8,6 +8,7 @@ import { ScreenPage } from "../screen/page";
 import { SnapshotsPage } from "../snapshots/page";
 import { TasksPage } from "../tasks/page";
 import { AwaitingCheck } from "../tasks/task";
+import { TeachPage } from "../teach/page";
 import { TerminalPage } from "../terminal/page";
 import type { IconName } from "../ui/icon";
 
@@ -37,6 +38,7 @@ export function pagesOf({ display }: Computer): ComputerPage[] {
 const pages: ComputerPage[] = [
   { path: "", title: "Screen", icon: "screen", view: ScreenPage },
   { path: "tasks", title: "Tasks", icon: "tasks", view: TasksPage, badge: AwaitingCheck },
+  { path: "teach", title: "Teach & skills", icon: "teach", view: TeachPage },
   { path: "files", title: "Files", icon: "folder", view: FilesPage, needsRunning: true },
   { path: "terminal", title: "Terminal", icon: "terminal", view: TerminalPage, needsRunning: true },
   { path: "connect", title: "Connect agent", icon: "plug", view: ConnectPage },

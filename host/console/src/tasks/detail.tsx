@@ -1,4 +1,3 @@
-import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Calls } from "../activity/calls";
 import { post, routeOf } from "../api/client";
@@ -6,12 +5,14 @@ import { useImage } from "../api/image";
 import { useQuery } from "../api/query";
 import type { Activity, Computer } from "../api/types";
 import { pageOf } from "../app/router";
+import { Pinned } from "../teach/pinned";
 import { Button, LinkButton } from "../ui/button";
 import { CopyButton } from "../ui/copy";
 import { confirmDanger, Dialog, FormDialog, openDialog } from "../ui/dialog";
 import { Field } from "../ui/field";
 import { count, duration, sentence } from "../ui/format";
 import { Notice, Problem } from "../ui/notice";
+import { Section } from "../ui/section";
 import { Ago } from "../ui/time";
 import { canBeChecked, isOpen, type Task, TaskBadges, Verdict } from "./task";
 
@@ -53,6 +54,7 @@ export function TaskDetail({ computer, task }: Props) {
         </div>
       </header>
       {task.state === "interrupted" && task.interruption && <Notice tone="warn" icon="alert" title={sentence(task.interruption)} />}
+      {task.workflow && <Pinned computer={computer} pinned={task.workflow} />}
       {task.expectedResult && (
         <Section title="Expected result">
           <p class="written">{task.expectedResult}</p>
@@ -75,15 +77,6 @@ export function TaskDetail({ computer, task }: Props) {
       {task.screenType && <FinalScreen computer={computer} task={task} />}
       {task.attempts > 0 && <TaskCalls computer={computer} task={task} />}
     </article>
-  );
-}
-
-function Section({ title, children }: { title: string; children: ComponentChildren }) {
-  return (
-    <section class="stack tight">
-      <h3 class="muted written">{title}</h3>
-      {children}
-    </section>
   );
 }
 
