@@ -50,6 +50,7 @@ func contract(t *testing.T, engine *engines.Engine, product string) {
 		{"programs are unprivileged", (*rig).unprivileged},
 		{"nothing of the host is inside", (*rig).hostIsAbsent},
 		{"the browser is sandboxed and listens on no port", (*rig).browserSandbox},
+		{"a host port is the computer's too, and no other", (*rig).hostPort},
 		{"a display needs its own cookie", (*rig).displays},
 		{"orphans are reaped", (*rig).orphans},
 		{"dead programs come back", (*rig).supervision},

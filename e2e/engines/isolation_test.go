@@ -2,6 +2,8 @@ package engines_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,6 +50,21 @@ func (r *rig) hostIsAbsent(t *testing.T) {
 	equal(t, "the mounts", fmt.Sprint(r.container(t).Mounts), "[{volume /home/user}]")
 	equal(t, "the interfaces that are up", r.Sh(t, "ip -o link show up | cut -d: -f2"), "lo")
 	equal(t, "the host names", r.Sh(t, "cut -d' ' -f2 /etc/hosts | sort -u | xargs"), "computer localhost")
+}
+
+func (r *rig) hostPort(t *testing.T) {
+	serve := func() string {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "the host") }))
+		t.Cleanup(server.Close)
+		return server.URL
+	}
+	given, other := serve(), serve()
+	fetch := func(url string) string { return r.Sh(t, "curl -sf -m 50 "+url+" || echo closed") }
+	r.Must(t, "configure", "--host-port", given)
+	equal(t, "the given port", fetch(given), "the host")
+	equal(t, "another port", fetch(other), "closed")
+	r.Must(t, "configure", "--remove-host-port", given)
+	equal(t, "the port that was taken back", fetch(given), "closed")
 }
 
 func (r *rig) browserSandbox(t *testing.T) {

@@ -46,13 +46,34 @@ func TestAnActionThatCannotBeLoggedDoesNotHappen(t *testing.T) {
 	m.Must(t, "activity", "--verify")
 }
 
+func TestTheLogRefusesWhatWouldMislead(t *testing.T) {
+	m := harness.NewCatalog(t).Init(t, "audited")
+	for _, words := range []string{
+		"activity --export jsonl", // With --json this would be only the latest rows.
+		"activity --keep-days 0", "activity --keep-rows 0", "activity --verify --hash abcd", "activity --verify --hash=",
+		"connection create owner --access read", "connection create Guest --access read",
+	} {
+		m.Refused(t, "invalid_argument", strings.Fields(words)...)
+	}
+	m.Refused(t, "not_running", "call", "open_application", `{"command":"/usr/bin/mousepad"}`)
+	if log := m.Must(t, "activity", "--tool", "open_application"); !strings.Contains(log, `"command":"mousepad"`) {
+		t.Errorf("the log does not name the program:\n%s", log)
+	}
+}
+
 func TestVerifyFindsTampering(t *testing.T) {
 	c := harness.NewCatalog(t)
 	m := c.Init(t, "audited")
 	for range 4 {
 		m.Grant(t, "read")
 	}
-	m.Must(t, "activity", "--verify")
+	var first struct{ Head string }
+	m.JSON(t, &first, "activity", "--verify")
+	m.Grant(t, "read")
+	m.Must(t, "activity", "--verify", "--hash", first.Head)
+	if out := m.Run("activity", "--verify", "--hash", strings.Repeat("0", 64)); out.Status != 1 || !strings.Contains(out.Stdout, "no row has the hash") {
+		t.Fatal(out)
+	}
 	c.SQL(t, "UPDATE activity SET actor = 'somebody' WHERE id = 1; DELETE FROM activity WHERE id = 4")
 	if out := m.Run("activity", "--verify"); out.Status != 1 || !strings.Contains(out.Stdout, "row 1 was changed") || !strings.Contains(out.Stdout, "row 4 is missing") {
 		t.Fatal(out)

@@ -3,6 +3,8 @@ package network
 import (
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
+
 	"github.com/computer-mcp/computer-mcp/e2e/console/tab"
 	"github.com/computer-mcp/computer-mcp/e2e/harness"
 )
@@ -39,7 +41,16 @@ func TestTheOwnerEditsThePolicyInTheConsole(t *testing.T) {
 	b.Click("Remove docs.example")
 	b.Lacks("docs.example")
 	web.closed(t, m, "docs.example")
+
+	// The arrow keys choose as they move, and this one wraps round to the widest network.
+	b.Eval(`document.querySelector(".network-mode :checked").focus()`, nil)
+	b.Keys(kb.ArrowLeft)
+	b.Sees("reach this machine and its LAN?")
+	b.Click("Cancel")
+	b.Until(`document.querySelector(".network-mode :checked").labels[0].innerText === "Offline"`)
+	web.closed(t, m, lan)
 	b.Click("Internet")
+	b.Click("Open the internet")
 	b.Sees("It reaches public addresses.")
 	web.opens(t, m, "docs.example", public)
 }

@@ -152,15 +152,20 @@ python3 -c 'import urllib.request as r; r.urlopen("%[1]s")' && echo python; true
 		contains(t, browse(t, a, url), "ERR_CERT_AUTHORITY_INVALID")
 		contains(t, m.Must(t, "configure", "--ca-cert", file), "Acme Co")
 		contains(t, trusting(), "curl", "git", "python")
-		// Chromium is sure to read its policies only when it starts.
-		m.Must(t, "restart")
-		contains(t, browse(t, a, url), "at "+public)
+		follows := func(want string) {
+			harness.Eventually(t, "the open Chromium to give "+want, func() bool {
+				// Chromium puts off reading its policies until a page has once been at rest.
+				a.Must(t, "desktop_action", harness.Args{"action": "wait", "ms": 2500, "screenshot": false})
+				url += "x"
+				return strings.Contains(browse(t, a, url), want)
+			})
+		}
+		follows("at " + public)
 		m.Must(t, "configure", "--remove-ca-cert", file)
 		if got := trusting(); got != "" {
 			t.Errorf("after it is removed, it is trusted by %q", got)
 		}
-		m.Must(t, "restart")
-		contains(t, browse(t, a, url+"again"), "ERR_CERT_AUTHORITY_INVALID")
+		follows("ERR_CERT_AUTHORITY_INVALID")
 	})
 
 	t.Run("Chromium made no connection of its own", func(t *testing.T) {
@@ -238,6 +243,15 @@ func TestTheHostsProxyApplies(t *testing.T) {
 	}
 	if inside := m.Must(t, "exec", "--root", "--", "sh", "-c", "env; cat /run/computer/logs/*"); strings.Contains(inside, "hunter2") {
 		t.Error("the proxy's password is inside the computer")
+	}
+	log, err := os.ReadFile(filepath.Join(c.Home, "daemon.log"))
+	if must(t, err); strings.Contains(string(log), "hunter2") {
+		t.Error("the proxy's password is in the daemon's log")
+	}
+	for _, command := range []string{"status", "list", "configure", "activity", "logs", "daemon status", "call computer_info", "doctor " + engine} {
+		if out := c.Run(append(strings.Fields(command), "--json")...); out.Stdout == "" || strings.Contains(out.Stdout+out.Stderr, "hunter2") {
+			t.Errorf("want an answer without the proxy's password, but %v", out)
+		}
 	}
 	c.Env = plain
 	m.Must(t, "configure")

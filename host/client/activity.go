@@ -39,9 +39,10 @@ func (m *Computer) ExportActivity(ctx context.Context, f apitype.ActivityFilter,
 	return err
 }
 
-// VerifyActivity checks the whole audit log for edited and missing rows.
-func (c *Client) VerifyActivity(ctx context.Context) (apitype.Verification, error) {
-	return send[apitype.Verification](ctx, c, http.MethodGet, "/v1/activity/verification", nil)
+// VerifyActivity checks the whole audit log for edited and missing rows. If kept is not empty,
+// it is the Head of an earlier check, which the log must still contain.
+func (c *Client) VerifyActivity(ctx context.Context, kept string) (apitype.Verification, error) {
+	return send[apitype.Verification](ctx, c, http.MethodGet, "/v1/activity/verification?hash="+url.QueryEscape(kept), nil)
 }
 
 // Retain changes the parts of the audit log's retention that are not zero, and returns all of it.

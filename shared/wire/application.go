@@ -7,7 +7,7 @@ const OpenApplication link.Method[OpenRequest, Opening] = "application.open"
 
 // OpenRequest is the arguments of open_application.
 type OpenRequest struct {
-	Command string   `json:"command" doc:"A program such as mousepad, pcmanfm, lxterminal or chromium, or a URL"`
+	Command string   `json:"command" log:"program" doc:"A program such as mousepad, pcmanfm, lxterminal or chromium, or a URL"`
 	Args    []string `json:"args,omitempty"`
 }
 

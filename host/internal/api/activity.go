@@ -3,12 +3,15 @@ package api
 import (
 	"bufio"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"mime"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
 )
 
 func (s *Server) activityRoutes() {
@@ -23,8 +26,18 @@ func (s *Server) activityRoutes() {
 
 	huma.Register(s.huma, s.declare(op{id: "export-activity", route: "GET /v1/computers/{computer}/activity/export", summary: "Download a computer's audit log, oldest first"}), s.exportActivity)
 
+	type kept struct {
+		Hash string `query:"hash" doc:"The head of an earlier verification, which the log must still contain"`
+	}
 	route(s, op{id: "verify-activity", route: "GET /v1/activity/verification", summary: "Check the whole audit log for edited and missing rows"},
-		func(ctx context.Context, _ *none) (apitype.Verification, error) { return s.Audit.Verify(ctx) })
+		func(ctx context.Context, in *kept) (apitype.Verification, error) {
+			hash, err := hex.DecodeString(in.Hash)
+			if err != nil || len(hash) != 0 && len(hash) != sha256.Size {
+				return apitype.Verification{}, fault.New(fault.InvalidArgument, "%.100q is not a row's hash", in.Hash).
+					Try("Give all 64 digits that `computer-mcp activity --verify` printed.")
+			}
+			return s.Audit.Verify(ctx, hash)
+		})
 
 	route(s, op{id: "get-retention", route: "GET /v1/activity/retention", summary: "Say how much of the audit log is kept"},
 		func(ctx context.Context, _ *none) (apitype.Retention, error) { return s.Audit.Retention(ctx) })

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -48,7 +49,7 @@ func TestVerifyFindsAnyEditedOrMissingRow(t *testing.T) {
 		check(s.Log.Exec(`DELETE FROM activity; DELETE FROM sqlite_sequence WHERE name = 'activity'`))
 		l, rows := open(t, s), rapid.IntRange(1, 8).Draw(rt, "rows")
 		fill(l, rows, time.Now())
-		if v := check(l.Verify(t.Context())); !v.Intact || v.Rows != int64(rows) {
+		if v := check(l.Verify(t.Context(), nil)); !v.Intact || v.Rows != int64(rows) {
 			rt.Fatalf("before the edit: %+v", v)
 		}
 		id := rapid.IntRange(1, rows).Draw(rt, "id")
@@ -63,17 +64,34 @@ func TestVerifyFindsAnyEditedOrMissingRow(t *testing.T) {
 			l = open(t, s)
 		}
 		fill(l, rapid.IntRange(0, 2).Draw(rt, "more"), time.Now())
-		if v := check(l.Verify(t.Context())); v.Intact || !strings.HasPrefix(v.Problems[0], fmt.Sprintf("row %d ", id)) {
+		if v := check(l.Verify(t.Context(), nil)); v.Intact || !strings.HasPrefix(v.Problems[0], fmt.Sprintf("row %d ", id)) {
 			rt.Fatalf("after the edit: %+v", v)
 		}
 	})
+}
+
+func TestAKeptHashFindsALogThatWasWrittenAnew(t *testing.T) {
+	s := newStore(t)
+	l := open(t, s)
+	fill(l, 3, time.Now())
+	kept := check(hex.DecodeString(check(l.Verify(t.Context(), nil)).Head))
+	fill(l, 3, time.Now())
+	if v := check(l.Verify(t.Context(), kept)); !v.Intact {
+		t.Fatalf("a log that only grew: %+v", v)
+	}
+	check(s.Log.Exec(`DELETE FROM activity; DELETE FROM sqlite_sequence WHERE name = 'activity'`))
+	l = open(t, s)
+	fill(l, 6, time.Now().Add(time.Hour))
+	if !check(l.Verify(t.Context(), nil)).Intact || check(l.Verify(t.Context(), kept)).Intact {
+		t.Fatal("a new chain is whole in itself, and only the kept hash should tell it from the old one")
+	}
 }
 
 func TestAnActionCutOffByACrashBecomesUnknown(t *testing.T) {
 	s := newStore(t)
 	check(open(t, s).Begin(apitype.Activity{At: time.Now(), ComputerID: "pc", Tool: "click"}))
 	l := open(t, s)
-	if rows := check(l.Latest(t.Context(), "pc", apitype.ActivityFilter{}, 10)); rows[0].Outcome != "outcome_unknown" || !check(l.Verify(t.Context())).Intact {
+	if rows := check(l.Latest(t.Context(), "pc", apitype.ActivityFilter{}, 10)); rows[0].Outcome != "outcome_unknown" || !check(l.Verify(t.Context(), nil)).Intact {
 		t.Fatalf("got %+v", rows)
 	}
 }
@@ -87,13 +105,13 @@ func TestRetentionKeepsTheChainWhole(t *testing.T) {
 		rows int64
 	}{{apitype.Retention{Days: 11}, 180}, {apitype.Retention{Days: 9}, 150}, {apitype.Retention{Rows: 100}, 100}} {
 		check(l.Retain(t.Context(), step.keep))
-		if v := check(l.Verify(t.Context())); !v.Intact || v.Rows != step.rows {
+		if v := check(l.Verify(t.Context(), nil)); !v.Intact || v.Rows != step.rows {
 			t.Fatalf("keeping %+v: %+v", step.keep, v)
 		}
 	}
 	fill(l, tidyRows-180, time.Now())
 	l.Close()
-	if v := check(l.Verify(t.Context())); !v.Intact || v.Rows != 100 {
+	if v := check(l.Verify(t.Context(), nil)); !v.Intact || v.Rows != 100 {
 		t.Fatalf("the log did not prune itself: %+v", v)
 	}
 }

@@ -13,8 +13,9 @@ import (
 // mostProblems is how many problems a verification lists.
 const mostProblems = 20
 
-// Verify walks the whole chain, and names rows that were edited or are missing.
-func (l *Log) Verify(ctx context.Context) (apitype.Verification, error) {
+// Verify walks the whole chain, and names rows that were edited or are missing. If kept is not empty, it is the head
+// of an earlier verification, and the chain must still pass through it.
+func (l *Log) Verify(ctx context.Context, kept []byte) (apitype.Verification, error) {
 	v := apitype.Verification{Problems: []string{}}
 	problem := func(format string, args ...any) {
 		if len(v.Problems) < mostProblems {
@@ -42,6 +43,7 @@ func (l *Log) Verify(ctx context.Context) (apitype.Verification, error) {
 	if err := tx.QueryRowContext(ctx, `SELECT base_id, base_hash FROM retention`).Scan(&previous.id, &previous.hash); err != nil {
 		return v, err
 	}
+	found := len(kept) == 0 || bytes.Equal(kept, previous.hash)
 	rows, err := tx.QueryContext(ctx, `SELECT `+columns+` FROM activity ORDER BY id`)
 	if err != nil {
 		return v, err
@@ -55,10 +57,13 @@ func (l *Log) Verify(ctx context.Context) (apitype.Verification, error) {
 		case err != nil, !bytes.Equal(r.hash, r.chain(previous.hash)), !r.sealed(), r.id == lastID && !bytes.Equal(r.hash, lastHash):
 			problem("row %d was changed", r.id)
 		}
-		previous = r
+		previous, found = r, found || bytes.Equal(kept, r.hash)
 	}
 	if previous.id < lastID {
 		missing(previous.id+1, lastID)
+	}
+	if !found {
+		problem("no row has the hash that you kept, so the log was rewritten or that row is past the retention")
 	}
 	v.Intact, v.Head = len(v.Problems) == 0, hex.EncodeToString(previous.hash)
 	return v, rows.Err()

@@ -56,6 +56,8 @@ func (a *app) printConsent(c apitype.Consent, err error) error {
 
 func consentSentences(c apitype.Consent) (sentences []string) {
 	switch {
+	case c.Halted && len(c.Windows) > 0:
+		sentences = append(sentences, "Agent input is halted until `computer-mcp allow`, except that:")
 	case c.Halted:
 		sentences = append(sentences, "Agent input is halted until `computer-mcp allow`.")
 	case !c.Required:

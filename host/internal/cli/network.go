@@ -55,7 +55,7 @@ func readCertificates(path string) ([]apitype.Certificate, error) {
 	found, err := cacert.Parse(data)
 	if err != nil {
 		// A flag's error is shown as text alone.
-		return nil, fmt.Errorf("%w. %s", err, fault.From(err).Hint)
+		return nil, fmt.Errorf("%s. %s", err.Error(), fault.From(err).Hint)
 	}
 	return found, nil
 }

@@ -76,8 +76,10 @@ func (r *Registry) file(computerID, id string) string {
 // Create makes a grant and its file, for one computer or else for a fleet.
 func (r *Registry) Create(ctx context.Context, computerID string, fleet *apitype.Fleet, asked apitype.NewConnection) (apitype.Connection, error) {
 	label := strings.TrimSpace(asked.Label)
-	if label == "" || utf8.RuneCountInString(label) > limits.LabelLength || strings.ContainsFunc(label, unicode.IsControl) || strings.EqualFold(label, "owner") {
-		return apitype.Connection{}, fault.New(fault.InvalidArgument, `a label is one line of 1 to %d characters, other than "owner"`, limits.LabelLength).
+	// The audit log names the owner and the computer's own programs so.
+	reserved := strings.EqualFold(label, "owner") || strings.EqualFold(label, "guest")
+	if label == "" || utf8.RuneCountInString(label) > limits.LabelLength || strings.ContainsFunc(label, unicode.IsControl) || reserved {
+		return apitype.Connection{}, fault.New(fault.InvalidArgument, `a label is one line of 1 to %d characters, other than "owner" and "guest"`, limits.LabelLength).
 			Try("Name the agent that will use it, such as claude-code.")
 	}
 	c := apitype.Connection{ConnectionID: uuid.NewString(), ComputerID: computerID, Fleet: fleet, Label: label, Access: asked.Access, CreatedAt: store.Now()}

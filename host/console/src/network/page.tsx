@@ -5,6 +5,7 @@ import type { Computer } from "../api/types";
 import type { PageProps } from "../app/pages";
 import { runSlowly, Warnings } from "../computers/power";
 import { Button, IconButton } from "../ui/button";
+import { confirmDanger } from "../ui/dialog";
 import { Segmented } from "../ui/field";
 import { Problem, Prose } from "../ui/notice";
 import { Page } from "../ui/page";
@@ -23,17 +24,24 @@ const modes = [
 
 const change = (computer: Computer, body: object) => runSlowly(computer, "PATCH", "", body);
 
+/** A wider network is asked about first: an arrow key chooses as it moves, and what was sent cannot be taken back. */
+function choose(computer: Computer, network: string) {
+  const apply = () => change(computer, { network });
+  if (network === "lan") {
+    const text = "Its programs can then use every service that this machine can, also those on localhost and a cloud's metadata service.";
+    confirmDanger(`Let ${computer.name} reach this machine and its LAN?`, text, "Open the LAN", apply);
+  } else if (network === "internet" && computer.network === "offline") {
+    const text = "Its programs can then send what it holds to any public address, also those that are already running.";
+    confirmDanger(`Let ${computer.name} reach the internet?`, text, "Open the internet", apply);
+  } else apply().catch(toastFault);
+}
+
 export function NetworkPage({ computer }: PageProps) {
   return (
     <Page title="Network" lead="Changes hold at once, and close the connections that they no longer admit.">
       <Warnings computer={computer} />
       <section class="card padded row wrap network-mode">
-        <Segmented
-          label="Network"
-          value={computer.network}
-          options={modes}
-          onChange={(network) => change(computer, { network }).catch(toastFault)}
-        />
+        <Segmented label="Network" value={computer.network} options={modes} onChange={(network) => choose(computer, network)} />
         <span class="muted">{modes.find((mode) => mode.value === computer.network)?.text}</span>
       </section>
       <div class="network-lists">

@@ -7,7 +7,7 @@ import { Problem } from "../ui/notice";
 import { type Column, Table } from "../ui/table";
 import { Ago } from "../ui/time";
 
-interface Refusal {
+export interface Refusal {
   host: string;
   port?: number;
   protocol: string;

@@ -12,7 +12,7 @@ import { type Column, Table } from "../ui/table";
 import { Clock } from "../ui/time";
 import { toast } from "../ui/toast";
 
-interface Recording {
+export interface Recording {
   id: string;
   startedAt: string;
   seconds: number;

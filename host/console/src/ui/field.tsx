@@ -1,6 +1,6 @@
 import "./field.css";
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 import { Icon, type IconName } from "./icon";
 
 /** Gives one input, select or textarea its label and its help. */
@@ -26,11 +26,17 @@ interface SegmentedProps<T> {
 /** One choice among a few, all in view. */
 export function Segmented<T extends string>({ label, value, options, onChange }: SegmentedProps<T>) {
   const name = useId();
+  const [, redraw] = useState({});
+  function choose(next: T) {
+    onChange(next);
+    // The browser has moved the mark already. It goes back unless the choice was taken up.
+    redraw({});
+  }
   return (
     <fieldset class="segmented" aria-label={label}>
       {options.map((option) => (
         <label key={option.value} title={option.icon && option.label}>
-          <input class="unseen" type="radio" name={name} checked={option.value === value} onChange={() => onChange(option.value)} />
+          <input class="unseen" type="radio" name={name} checked={option.value === value} onChange={() => choose(option.value)} />
           {option.icon && <Icon name={option.icon} />}
           <span class={option.icon && "unseen"}>{option.label}</span>
         </label>
