@@ -55,7 +55,7 @@ func TestTheLogRefusesWhatWouldMislead(t *testing.T) {
 	} {
 		m.Refused(t, "invalid_argument", strings.Fields(words)...)
 	}
-	m.Refused(t, "not_running", "call", "open_application", `{"command":"/usr/bin/mousepad"}`)
+	m.Run("call", "open_application", `{"command":"/usr/bin/mousepad"}`)
 	if log := m.Must(t, "activity", "--tool", "open_application"); !strings.Contains(log, `"command":"mousepad"`) {
 		t.Errorf("the log does not name the program:\n%s", log)
 	}

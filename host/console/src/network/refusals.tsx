@@ -10,8 +10,8 @@ import { Ago } from "../ui/time";
 export interface Refusal {
   host: string;
   port?: number;
-  protocol: string;
-  reason: keyof typeof reasons;
+  protocol?: string;
+  reason?: keyof typeof reasons;
   count?: number;
   at: string;
   command?: string;
@@ -43,7 +43,7 @@ export function Refusals({ computer, admit }: { computer: Computer; admit(rule: 
   const columns: Column<Refusal>[] = [
     // Never cut short: the end of a name says whose it is.
     { title: "Destination", cell: (r) => <span class="mono written">{destination(r)}</span> },
-    { title: "Why", cell: (r) => reasons[r.reason], width: 200 },
+    { title: "Why", cell: (r) => r.reason && reasons[r.reason], width: 200 },
     { title: "Tries", cell: (r) => r.count ?? 1, width: 70, end: true, minor: true },
     { title: "Last", cell: (r) => <Ago at={r.at} />, width: 110, minor: true },
     { title: "Admit", cell: action, width: 170, end: true, untitled: true },
