@@ -149,23 +149,18 @@ python3 -c 'import urllib.request as r; r.urlopen("%[1]s")' && echo python; true
 		if got := trusting(); got != "" {
 			t.Errorf("before it is added, it is trusted by %q", got)
 		}
-		contains(t, browse(t, a, url), "ERR_CERT_AUTHORITY_INVALID")
+		contains(t, browse(t, a, url), "ERR_CERT_AUTHORITY_INVALID", "configure --ca-cert")
 		contains(t, m.Must(t, "configure", "--ca-cert", file), "Acme Co")
 		contains(t, trusting(), "curl", "git", "python")
-		follows := func(want string) {
-			harness.Eventually(t, "the open Chromium to give "+want, func() bool {
-				// Chromium puts off reading its policies until a page has once been at rest.
-				a.Must(t, "desktop_action", harness.Args{"action": "wait", "ms": 2500, "screenshot": false})
-				url += "x"
-				return strings.Contains(browse(t, a, url), want)
-			})
-		}
-		follows("at " + public)
+		// Chromium is sure to read its policies only when it starts.
+		m.Must(t, "restart")
+		contains(t, browse(t, a, url), "at "+public)
 		m.Must(t, "configure", "--remove-ca-cert", file)
 		if got := trusting(); got != "" {
 			t.Errorf("after it is removed, it is trusted by %q", got)
 		}
-		follows("ERR_CERT_AUTHORITY_INVALID")
+		m.Must(t, "restart")
+		contains(t, browse(t, a, url+"again"), "ERR_CERT_AUTHORITY_INVALID")
 	})
 
 	t.Run("Chromium made no connection of its own", func(t *testing.T) {

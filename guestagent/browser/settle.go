@@ -130,6 +130,9 @@ func navigationFailed(url, cause string, status int) error {
 	case cause == "net::ERR_CONNECTION_REFUSED":
 		return err.Try("Check that the server runs and listens on that port inside this computer. " +
 			"One on the owner's localhost needs `computer-mcp configure --host-port PORT`; for another host, tail_logs with the channel network says why.")
+	case cause == "net::ERR_CERT_AUTHORITY_INVALID":
+		return err.Try("The owner can trust the site's authority with `computer-mcp configure --ca-cert FILE`. " +
+			"If that was just done, load no page for 10 seconds and try again: the browser reads it only at rest, or after `computer-mcp restart`.")
 	case cause == "net::ERR_INTERNET_DISCONNECTED", cause == "net::ERR_NAME_NOT_RESOLVED", cause == "net::ERR_ADDRESS_UNREACHABLE":
 		return err.Try("Check the address, and in computer_info whether this computer may reach it. tail_logs with the channel network gives the command that admits it.")
 	}
