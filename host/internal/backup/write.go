@@ -92,7 +92,7 @@ func (k *Keeper) describe(ctx context.Context, c *computer.Computer, m *manifest
 		return err
 	}
 	slices.Reverse(m.Tasks)
-	verified, err := k.Audit.Verify(ctx)
+	verified, err := k.Audit.Verify(ctx, nil)
 	m.HistoryIntact = verified.Intact
 	return err
 }
