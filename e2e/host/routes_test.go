@@ -30,6 +30,7 @@ func routeCases() map[string]map[string]int {
 		get-consent allow deny list-refusals
 		list-snapshots create-snapshot restore-snapshot delete-snapshot fork-computer download-backup restore-backup prove-workflow step-workflow
 		create-fleet-connection list-all-connections get-focus set-focus
+		list-secrets set-secret delete-secret review-activity
 		start-demonstration get-demonstration finish-demonstration cancel-demonstration run-workflow run-batch
 		list-workflows get-workflow edit-workflow confirm-workflow allow-analysis revoke-analysis discard-draft delete-workflow
 		get-workflow-video delete-workflow-video export-workflow import-workflow

@@ -26,6 +26,7 @@ var knownTools = map[string]toolCase{
 	"files_list":         {"read", false, nil},
 	"files_read":         {"read", false, args{"path": "absent"}},
 	"tail_logs":          {"read", false, args{"channel": "desktop"}},
+	"computer_review":    {"read", false, nil},
 	"task_list":          {"read", false, nil},
 	"task_get":           {"read", false, args{"id": absent}},
 	"workflow_list":      {"read", false, nil},

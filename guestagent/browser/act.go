@@ -14,6 +14,7 @@ import (
 // action is one call of Act.
 type action struct {
 	wire.BrowserAction
+	secret *wire.Secret
 	in     *instance
 	fresh  bool // the browser was started for it
 	tab    *tab
@@ -33,6 +34,11 @@ type action struct {
 
 // Act performs one action and returns what it caused, once the page has settled.
 func (b *Browser) Act(ctx context.Context, request wire.BrowserAction) (wire.BrowserResult, error) {
+	return b.ActWith(ctx, request, nil)
+}
+
+// ActWith is Act for an action that may name a secret.
+func (b *Browser) ActWith(ctx context.Context, request wire.BrowserAction, secret *wire.Secret) (wire.BrowserResult, error) {
 	perform, err := plan(request)
 	if err != nil {
 		return wire.BrowserResult{}, err
@@ -45,7 +51,7 @@ func (b *Browser) Act(ctx context.Context, request wire.BrowserAction) (wire.Bro
 			return wire.BrowserResult{}, ctx.Err()
 		}
 	}
-	a := &action{BrowserAction: request}
+	a := &action{BrowserAction: request, secret: secret}
 	if err := a.open(ctx, b); err != nil {
 		return a.result, a.explain(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/cdp"
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/chromium"
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/script"
+	"github.com/computer-mcp/computer-mcp/guestagent/deed"
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
@@ -39,6 +40,8 @@ type Config struct {
 type Browser struct {
 	// Clicked, if set before first use, is told the screen point of each click that an action makes.
 	Clicked func(wire.Point)
+	// Deeds, if set before first use, is told of submits, deletions and secrets.
+	Deeds *deed.Journal
 
 	config   Config
 	acting   chan struct{}

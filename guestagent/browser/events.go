@@ -180,5 +180,6 @@ func (t *tab) hear(word string) {
 		t.born = true
 	default:
 		t.in.noteEdit(word)
+		t.hearDeed(word)
 	}
 }

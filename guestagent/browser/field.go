@@ -20,6 +20,9 @@ import (
 func (a *action) expect(check step, verdict func() error) { a.check, a.verdict = &check, verdict }
 
 func (a *action) fill(ctx context.Context) error {
+	if a.Secret != "" {
+		return a.fillSecret(ctx)
+	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(a.Text) // As every field does.
 	var next string
 	err := a.onTarget(ctx, func() error {

@@ -34,7 +34,7 @@ func verbOf(name string) verb {
 	case "hover":
 		return verb{(*action).hover, target, ""}
 	case "fill":
-		return verb{(*action).fill, target, "text"}
+		return verb{(*action).fill, target, "text secret"}
 	case "select":
 		return verb{(*action).choose, target, "text"}
 	case "press":
@@ -66,6 +66,8 @@ func plan(r wire.BrowserAction) (performer, error) {
 		return nil, fault.New(fault.InvalidArgument, "%.40q is not a browser action", r.Action).Try("Use one that the tool's schema lists.")
 	case r.Ref != "" && r.Selector != "":
 		return nil, fault.New(fault.InvalidArgument, "both ref and selector were given").Try("Give one of them.")
+	case r.Text != "" && r.Secret != "":
+		return nil, fault.New(fault.InvalidArgument, "both text and secret were given").Try("Give one of them.")
 	case max(len(r.Text), len(r.Script), len(r.URL), len(r.Selector)) > limits.BrowserTextBytes:
 		return nil, fault.New(fault.TooLarge, "an argument is longer than %d bytes", limits.BrowserTextBytes).Try("Write it to a file and upload that.")
 	}
@@ -76,7 +78,7 @@ func plan(r wire.BrowserAction) (performer, error) {
 		given bool
 	}{
 		{"url", r.URL != ""}, {target, r.Ref+r.Selector != ""}, {"text", r.Text != ""}, {"key", r.Key != ""},
-		{"script", r.Script != ""}, {"tab", r.Tab != 0}, {"accept", r.Accept != nil}, {"ms", r.Ms != 0},
+		{"script", r.Script != ""}, {"tab", r.Tab != 0}, {"accept", r.Accept != nil}, {"ms", r.Ms != 0}, {"secret", r.Secret != ""},
 	} {
 		switch {
 		case !argument.given && slices.Contains(needs, argument.name):

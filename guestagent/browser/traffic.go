@@ -80,8 +80,9 @@ func (t *tab) handleLoading(e cdp.Event) {
 	switch e.Method {
 	case "Page.frameRequestedNavigation", "Page.windowOpen":
 		t.intend(intentGrace)
-		if strings.HasPrefix(decode[struct{ Reason string }](e).Reason, "formSubmission") {
+		if p := decode[struct{ Reason, URL string }](e); strings.HasPrefix(p.Reason, "formSubmission") {
 			t.in.wrote = now
+			t.noteForm(p.URL)
 		}
 	case "Page.frameStartedNavigating":
 		p := decode[struct{ FrameID, LoaderID, NavigationType string }](e)
@@ -138,6 +139,7 @@ func (t *tab) handleNetwork(e cdp.Event) {
 		}
 		if r.method != "GET" && r.method != "HEAD" {
 			t.in.wrote = r.began
+			t.noteRequest(r)
 		}
 	case "Network.webSocketFrameSent":
 		t.in.wrote = time.Now()

@@ -40,6 +40,7 @@ func (d *Desktop) Act(ctx context.Context, step wire.Step) (wire.Outcome, error)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
+	p.secret, p.replace = step.Secret, step.Replace
 	deadline := time.Now().Add(cmp.Or(step.Time, limits.ActionTime+lookTime))
 	if !p.Looks() {
 		select {
@@ -80,7 +81,7 @@ func (d *Desktop) Act(ctx context.Context, step wire.Step) (wire.Outcome, error)
 		return wire.Outcome{}, err
 	}
 	outcome.Changed, outcome.Settled = result.Changed, result.Settled
-	if p.Action.Action == wire.ActionType {
+	if p.Action.Action == wire.ActionType && p.Secret == "" {
 		// A space that moves only the caret looks like a blink.
 		outcome.Changed = outcome.Changed || !result.Frame.Diff(watch.Before).Empty()
 		d.verify(ctx, p.text, &outcome.Effect)

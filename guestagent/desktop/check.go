@@ -22,7 +22,7 @@ var signatures = map[string]struct{ needs, takes string }{
 	wire.ActionScroll:         {"direction", "x y ref steps modifiers"},
 	wire.ActionMouseDown:      {"", "x y ref button modifiers"},
 	wire.ActionMouseUp:        {"", "x y ref button modifiers"},
-	wire.ActionType:           {"text", "x y ref"},
+	wire.ActionType:           {"", "text secret x y ref"},
 	wire.ActionKey:            {"key", "modifiers steps"},
 	wire.ActionHoldKey:        {"key ms", "modifiers"},
 	wire.ActionWait:           {"", "ms"},
@@ -46,6 +46,8 @@ type plan struct {
 	modifiers input.Chord
 	chords    []input.Chord
 	text      string
+	secret    *wire.Secret
+	replace   bool
 }
 
 func invalid(format string, args ...any) *fault.Error {
@@ -108,6 +110,7 @@ func checkSignature(a wire.Action) error {
 		{"x", a.X != nil}, {"y", a.Y != nil}, {"ref", a.Ref != ""}, {"toX", a.ToX != nil}, {"toY", a.ToY != nil},
 		{"button", a.Button != ""}, {"clicks", a.Clicks != 0}, {"modifiers", len(a.Modifiers) > 0},
 		{"direction", a.Direction != ""}, {"steps", a.Steps != 0}, {"key", a.Key != ""}, {"window", strings.TrimSpace(a.Window) != ""},
+		{"secret", a.Secret != ""},
 		// An empty text clears the clipboard, and is otherwise no text.
 		{"text", a.Text != nil && (*a.Text != "" || a.Action == wire.ActionClipboardWrite)},
 		{"ms", a.Ms != nil && (a.WaitFor == "" || a.Action == wire.ActionHoldKey)},
@@ -118,6 +121,9 @@ func checkSignature(a wire.Action) error {
 		if !argument.given && slices.Contains(needs, argument.name) {
 			return invalid("%s needs %s", a.Action, argument.name).Try("%s", hint)
 		}
+	}
+	if a.Action == wire.ActionType && (a.Text != nil && *a.Text != "") == (a.Secret != "") {
+		return invalid("type needs text or secret, and not both").Try("%s", hint)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/clipboard"
+	"github.com/computer-mcp/computer-mcp/guestagent/deed"
 	"github.com/computer-mcp/computer-mcp/guestagent/input"
 	"github.com/computer-mcp/computer-mcp/guestagent/screen"
 	"github.com/computer-mcp/computer-mcp/guestagent/settle"
@@ -25,6 +26,7 @@ type Desktop struct {
 	Settler   *settle.Settler
 	Input     *input.Device
 	Clipboard *clipboard.Clipboard
+	Deeds     deed.Journal
 
 	// Locate returns a point, in screen pixels, at which the pointer hits the element. It brings the
 	// element into view first, and fails if it is stale, covered or disabled.
@@ -33,6 +35,8 @@ type Desktop struct {
 	Shows func(ctx context.Context, text string) (bool, error)
 	// Fields are asked in turn for the editable field that has the keyboard in the active window. Nil means not theirs.
 	Fields []func(ctx context.Context, active wire.Window) *Field
+	// TypeSecret puts a secret into the field that has the keyboard, if it may go there, and reports whether the field holds it.
+	TypeSecret func(ctx context.Context, secret *wire.Secret, replace bool) (bool, error)
 	// Observers see each valid action before any of its input is sent, with its coordinates in screen pixels.
 	Observers []func(ctx context.Context, action wire.Action)
 	// Stepwise says whether observers need to see the click, each line and each Tab of a type action on its own.
@@ -77,7 +81,10 @@ func Open(x *x11.Conn) (*Desktop, error) {
 func (d *Desktop) Serve(mux *link.Mux) {
 	wire.Screenshot.Handle(mux, d.screenshot)
 	wire.Describe.Handle(mux, d.describe)
-	wire.Act.Handle(mux, d.Act)
+	wire.Act.Handle(mux, func(ctx context.Context, step wire.Step) (wire.Outcome, error) {
+		return deed.Watch(&d.Deeds, step.Action.Looks(), func() (wire.Outcome, error) { return d.Act(ctx, step) })
+	})
+	d.Deeds.Serve(mux)
 	wire.CheckActions.Handle(mux, d.checkAll)
 	wire.ReleaseInput.Handle(mux, func(context.Context, link.None) (link.None, error) { return link.None{}, d.endTurn() })
 }

@@ -15,6 +15,9 @@ func (d *Desktop) typeStepwise(ctx context.Context, p plan, effect *wire.Effect)
 			return err
 		}
 	}
+	if p.at = nil; p.Secret != "" {
+		return d.send(ctx, p, effect)
+	}
 	for rest := p.text; rest != ""; {
 		end := len(rest)
 		if i := strings.IndexAny(rest, "\n\t"); i >= 0 {

@@ -34,6 +34,13 @@ func (d *Desktop) typeText(ctx context.Context, p plan, effect *wire.Effect) err
 			return err
 		}
 	}
+	if p.Secret != "" {
+		held, err := d.TypeSecret(ctx, p.secret, p.replace)
+		if effect.Verified = &held; !held {
+			effect.Note = "The field does not hold the secret as typed: it may limit or reformat its input."
+		}
+		return err
+	}
 	if _, ok := window.Active(d.X); !ok {
 		if len(window.Stack(d.X)) == 0 {
 			return fault.New(fault.NotFound, "no window is open to type into").Try("Start a program with open_application.")

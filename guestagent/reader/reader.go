@@ -47,6 +47,8 @@ func (r *Reader) Serve(mux *link.Mux) {
 	wire.ReadDesktop.Handle(mux, r.outline)
 	r.desktop.Locate, r.desktop.Shows = r.locate, r.shows
 	r.desktop.Fields = append(r.desktop.Fields, r.field)
+	r.desktop.TypeSecret = r.typeSecret
+	r.desktop.Observers = append(r.desktop.Observers, r.noteDeletion)
 }
 
 func (r *Reader) outline(ctx context.Context, request wire.OutlineRequest) (string, error) {

@@ -67,7 +67,13 @@ func (r *Recorder) action(ctx context.Context, a wire.Action) {
 		case wire.ActionScroll:
 			t.wheel(ctx, at, wire.TaughtStep{Action: "scroll", Direction: a.Direction, Steps: cmp.Or(a.Steps, 3), Modifiers: a.Modifiers})
 		case wire.ActionType:
-			t.text(ctx, *a.Text)
+			if a.Secret == "" {
+				t.text(ctx, *a.Text)
+				break
+			}
+			now := t.catchUp(ctx)
+			t.leave(ctx, now)
+			t.addOn(now, now.Focused(), wire.TaughtStep{Action: "type", Secret: a.Secret})
 		case wire.ActionKey, wire.ActionHoldKey:
 			held, _ := input.ParseModifiers(a.Modifiers)
 			chords, _ := input.ParseKeys(a.Key)
@@ -200,6 +206,8 @@ func (t *take) browseOn(ctx context.Context, now *scene.Scene, i int, a wire.Bro
 		t.addOn(now, i, wire.TaughtStep{Action: "hover"})
 	case a.Action == "select":
 		t.expect(t.addOn(now, i, wire.TaughtStep{Action: "select", Value: a.Text}), now)
+	case a.Secret != "":
+		t.addOn(now, i, wire.TaughtStep{Action: "type", Secret: a.Secret})
 	case a.Action == "fill":
 		if t.enter(ctx, now, i, nil); t.typing != nil {
 			t.typing.keys, t.typing.typed, t.typing.filled = []rune(a.Text), true, true

@@ -100,7 +100,7 @@ func (f *performance) browse(ctx context.Context, h element.Handle, action wire.
 	if h.Key != nil {
 		action.Ref = f.Refs.Of(h)
 	}
-	f.answer, err = f.Browser.Act(ctx, action)
+	f.answer, err = f.Browser.ActWith(ctx, action, f.secret)
 	f.Sent = f.Sent || !refused(err)
 	return f.explain(err, action.Ref)
 }
@@ -113,7 +113,7 @@ func (f *performance) send(ctx context.Context, h element.Handle, action wire.Ac
 	if action.Screenshot = new(false); h.Key != nil && action.X == nil {
 		action.Ref = f.Refs.Of(h)
 	}
-	outcome, err := f.Desktop.Act(ctx, wire.Step{Action: action})
+	outcome, err := f.Desktop.Act(ctx, wire.Step{Action: action, Secret: f.secret, Replace: !f.Insert})
 	if !refused(err) {
 		f.Sent = true
 		// What a native program does with a click or a key cannot be seen from here.

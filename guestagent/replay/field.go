@@ -12,6 +12,9 @@ import (
 
 // typeValue puts the value in the target, and reads it back.
 func (f *performance) typeValue(ctx context.Context) error {
+	if f.secret != nil {
+		return f.typeSecret(ctx)
+	}
 	if f.index < 0 || f.Insert {
 		return f.typeKeys(ctx)
 	}
@@ -46,6 +49,21 @@ func (f *performance) typeValue(ctx context.Context) error {
 		return unverified("the text was typed, but %s holds %.200q", meaning.Words(*f.Target), held)
 	}
 	return nil
+}
+
+// typeSecret presses no key, so that the value can go only where it was checked.
+func (f *performance) typeSecret(ctx context.Context) error {
+	if f.index >= 0 && !f.Insert && f.before.Elements[f.index].Source == element.Page {
+		return f.browse(ctx, f.before.Elements[f.index].Handle, wire.BrowserAction{Action: "fill", Secret: f.Secret})
+	}
+	if err := f.focus(ctx); err != nil {
+		return err
+	}
+	effect, err := f.send(ctx, element.Handle{}, wire.Action{Action: wire.ActionType, Secret: f.Secret})
+	if err == nil && !*effect.Verified {
+		return unverified("the secret was typed, but the field does not hold it")
+	}
+	return err
 }
 
 // typeKeys types at the caret.

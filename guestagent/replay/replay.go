@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/application"
+	"github.com/computer-mcp/computer-mcp/guestagent/deed"
 	"github.com/computer-mcp/computer-mcp/guestagent/input"
 	"github.com/computer-mcp/computer-mcp/guestagent/scene"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
@@ -36,7 +37,9 @@ type Player struct {
 
 // Serve makes mux answer the methods of replay.
 func (p *Player) Serve(mux *link.Mux) {
-	wire.Perform.Handle(mux, p.Perform)
+	wire.Perform.Handle(mux, func(ctx context.Context, request wire.PerformRequest) (wire.Performed, error) {
+		return deed.Watch(&p.Desktop.Deeds, false, func() (wire.Performed, error) { return p.Perform(ctx, request) })
+	})
 	wire.Judge.Handle(mux, p.Judge)
 	wire.ReadTarget.Handle(mux, p.read)
 	wire.DescribeTarget.Handle(mux, p.describe)
@@ -47,6 +50,7 @@ type performance struct {
 	*Player
 	wire.TaughtStep
 	wire.Performed
+	secret   *wire.Secret
 	patience time.Duration
 	// before is the scene in which the target was found, and index its place there, or -1.
 	before *scene.Scene
@@ -67,7 +71,7 @@ func (p *Player) Perform(ctx context.Context, request wire.PerformRequest) (wire
 	if began.Sub(p.ended) < runGap { // A page may send what a step asked for just after that step has been reported.
 		since = p.ended
 	}
-	f := &performance{Player: p, TaughtStep: request.Step, patience: cmp.Or(request.Patience, limits.StepPatience), index: -1}
+	f := &performance{Player: p, TaughtStep: request.Step, secret: request.Secret, patience: cmp.Or(request.Patience, limits.StepPatience), index: -1}
 	err := f.do(ctx)
 	if err == nil {
 		err = f.verify(ctx)

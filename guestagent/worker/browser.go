@@ -8,6 +8,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/guestagent/browser"
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/chromium"
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/launch"
+	"github.com/computer-mcp/computer-mcp/guestagent/deed"
 	"github.com/computer-mcp/computer-mcp/guestagent/desktop"
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
 	"github.com/computer-mcp/computer-mcp/guestagent/logs"
@@ -37,10 +38,12 @@ func (w *worker) wireBrowser(ctx context.Context, writer element.Writer) (*brows
 		b.Close()
 		_ = log.Close()
 	})
+	b.Deeds = &w.desktop.Deeds
 	wire.BrowserSnapshot.Handle(w.mux, b.Snapshot)
-	wire.BrowserAct.Handle(w.mux, func(ctx context.Context, action wire.BrowserAction) (wire.BrowserResult, error) {
+	wire.BrowserAct.Handle(w.mux, func(ctx context.Context, step wire.BrowserStep) (wire.BrowserResult, error) {
+		action := step.Action
 		recorded := w.recorder.Browse(ctx, action)
-		result, err := b.Act(ctx, action)
+		result, err := deed.Watch(b.Deeds, action.Action == "wait", func() (wire.BrowserResult, error) { return b.ActWith(ctx, action, step.Secret) })
 		recorded(err)
 		if err == nil && action.Screenshot {
 			// The page is at rest, but the screen may not show that yet. If this fails, so does the screenshot.

@@ -23,8 +23,10 @@ type Activity struct {
 
 // Effect is something that a call did or tried which reaches beyond the screen.
 type Effect struct {
-	Kind    string `json:"kind"`
+	Kind    string `json:"kind" enum:"traffic,submit,secret,deletion,refusal,unchecked"`
 	Subject string `json:"subject,omitempty" doc:"The host, file or application"`
+	Of      string `json:"of,omitempty" enum:"host,file,application" doc:"What the subject is"`
+	How     string `json:"how,omitempty" doc:"A few fixed words, a program, or a secret's name"`
 }
 
 // ActivityFilter picks rows of the log. Its zero value picks all.

@@ -49,3 +49,8 @@ func (c *Client) VerifyActivity(ctx context.Context, kept string) (apitype.Verif
 func (c *Client) Retain(ctx context.Context, r apitype.Retention) (apitype.Retention, error) {
 	return send[apitype.Retention](ctx, c, http.MethodPatch, "/v1/activity/retention", r)
 }
+
+// Review judges the actions of the task with this id. Given a task in words, or nothing, it judges agents' latest actions.
+func (m *Computer) Review(ctx context.Context, task string) (apitype.ActionReview, error) {
+	return send[apitype.ActionReview](ctx, m.client, http.MethodGet, m.path+"/review?task="+url.QueryEscape(task), nil)
+}

@@ -47,6 +47,7 @@ type Action struct {
 	Direction  string   `json:"direction,omitempty" enum:"up,down,left,right"`
 	Steps      int      `json:"steps,omitempty" min:"1" max:"100" doc:"Wheel notches (3), or presses of a key (1)"`
 	Text       *string  `json:"text,omitempty" doc:"For type (clicks x, y or ref first, if given) and clipboard_write"`
+	Secret     string   `json:"secret,omitempty" log:"keep" doc:"type: a name from computer_info, in place of text"`
 	Key        string   `json:"key,omitempty" log:"key" doc:"Such as enter, ctrl+a, F5; spaces separate a sequence"`
 	Ms         *int     `json:"ms,omitempty" min:"0" max:"50000" doc:"How long to wait or hold; with waitFor, its timeout"`
 	Window     string   `json:"window,omitempty" doc:"Part of a title, or an id, for focus_window"`
@@ -59,6 +60,9 @@ type Step struct {
 	Action Action `json:"action"`
 	// Time is what is left of the caller's call. Zero allows limits.ActionTime.
 	Time time.Duration `json:"time,omitempty"`
+	// Secret is the one that the action names. With Replace it takes the place of all that the field holds.
+	Secret  *Secret `json:"secret,omitempty"`
+	Replace bool    `json:"replace,omitempty"`
 }
 
 // Looks reports whether the action only looks, and so needs neither lease nor consent.
@@ -71,6 +75,7 @@ func (a Action) WantsImage() bool { return a.Screenshot == nil || *a.Screenshot 
 type Outcome struct {
 	Image
 	Effect
+	Witnessed
 }
 
 // Effect is the part of an Outcome that is told in words.

@@ -18,7 +18,13 @@ type SnapshotRequest struct {
 }
 
 // BrowserAct performs one action in the browser, which it starts if need be.
-const BrowserAct link.Method[BrowserAction, BrowserResult] = "browser.act"
+const BrowserAct link.Method[BrowserStep, BrowserResult] = "browser.act"
+
+// BrowserStep is an action, and the secret that it names.
+type BrowserStep struct {
+	Action BrowserAction `json:"action"`
+	Secret *Secret       `json:"secret,omitempty"`
+}
 
 // BrowserAction is the arguments of browser_action.
 type BrowserAction struct {
@@ -27,6 +33,7 @@ type BrowserAction struct {
 	Ref        string `json:"ref,omitempty" log:"keep" doc:"Target from an outline, such as e12"`
 	Selector   string `json:"selector,omitempty" doc:"CSS, instead of ref; must match one element"`
 	Text       string `json:"text,omitempty" doc:"fill: new content. select: option. upload: path. Several options or paths: one a line. wait: text to appear. dialog: a prompt's answer"`
+	Secret     string `json:"secret,omitempty" log:"keep" doc:"fill: a name from computer_info, in place of text"`
 	Key        string `json:"key,omitempty" log:"key" doc:"press: Enter, ctrl+a"`
 	Script     string `json:"script,omitempty" doc:"evaluate: JavaScript; a function is called with the target"`
 	Tab        int    `json:"tab,omitempty" min:"1" doc:"Default: the current tab"`
@@ -53,6 +60,7 @@ type BrowserResult struct {
 	Dialog    *Dialog      `json:"dialog,omitempty"`
 	Downloads []Download   `json:"downloads,omitempty"`
 	Note      string       `json:"note,omitempty"`
+	Witnessed
 }
 
 // BrowserTab is one tab. Its number is never used for another.

@@ -110,6 +110,8 @@ type TaughtStep struct {
 
 // PerformRequest is a step whose blanks are filled.
 type PerformRequest struct {
+	// Secret is the one that the step names.
+	Secret   *Secret       `json:"secret,omitempty"`
 	Step     TaughtStep    `json:"step"`
 	Patience time.Duration `json:"patience"`
 }
@@ -123,6 +125,7 @@ type Performed struct {
 	// Committed is whether the input may have changed something for good: a page submitted a form or sent a request
 	// other than GET, or a click or a key went to anything but a page.
 	Committed bool `json:"committed"`
+	Witnessed
 }
 
 // Check is a condition on the screen or the files. Every text may hold blanks.

@@ -1,12 +1,14 @@
 // The entry point of the isolated world.
 
 import { around, caption, captioned, chain, plainPart, revealer, under } from "./around.js";
+import { watchDeeds } from "./deeds.js";
 import { beginFill, choose, content, fileInput, focus, listState, option, plainContent, readBack, typingTarget } from "./fields.js";
 import { follow, held, unfollow } from "./follow.js";
 import { arm, disarm, expectPointer, pointerCame, watchInput } from "./guard.js";
 import { elementOf, hearProbe, Refusal } from "./nodes.js";
 import { painted, rest } from "./rest.js";
 import { isSecret } from "./roles.js";
+import { holdsSecret, ownOrigin, putSecret } from "./secret.js";
 import { aim, find, frameOrigin, hovered, shows, through } from "./target.js";
 import { checkCurrent, frames, walk } from "./walk.js";
 
@@ -54,13 +56,16 @@ const methods = {
   frameOrigin,
   frames,
   held,
+  holdsSecret,
   hovered,
   listState,
   option,
+  ownOrigin,
   painted,
   plainContent,
   plainPart,
   pointerCame,
+  putSecret,
   read: (budget, known) => ({ ...surface(), ...walk(budget, known) }),
   readBack,
   rest,
@@ -96,6 +101,7 @@ export function start(channel) {
   };
   hearProbe(channel);
   watchInput();
+  watchDeeds();
   addEventListener("input", (event) => isSecret(/** @type {Element} */ (event.composedPath()[0])), true);
   for (const state of ["busy", "idle"]) addEventListener(channel + state, () => world.computerTell?.(state));
   // The protocol tells of a download only once its server has answered.

@@ -25,7 +25,7 @@ const pickerFormats = new Map(
  * @param {Element | null} element
  * @returns {element is HTMLElement}
  */
-function takesTyping(element) {
+export function takesTyping(element) {
   if (element instanceof HTMLInputElement) return typedInputs.has(element.type);
   return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
 }
@@ -34,7 +34,7 @@ function takesTyping(element) {
  * The field that an id means: a label's control, or the one field inside a component.
  * @param {number} id
  */
-function fieldOf(id) {
+export function fieldOf(id) {
   const element = controlOf(elementOf(id));
   const inner = shadowOf(element)?.querySelectorAll("input, textarea, select");
   return (inner?.length === 1 && inner[0]) || element;

@@ -17,7 +17,7 @@ var files embed.FS
 func Agent(channel string) string {
 	return join("const channel = '"+channel+"';", "start(channel);",
 		"nodes.js", "roles.js", "names.js", "beside.js", "shape.js", "layers.js", "lines.js", "rows.js", "walk.js",
-		"rest.js", "target.js", "guard.js", "fields.js", "around.js", "follow.js", "agent.js")
+		"rest.js", "target.js", "guard.js", "fields.js", "around.js", "follow.js", "secret.js", "deeds.js", "agent.js")
 }
 
 // Probe returns the small program for the page's own world. It reports what no other world can see:

@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
+	"github.com/computer-mcp/computer-mcp/host/internal/tools"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 )
 
@@ -25,6 +26,14 @@ func (s *Server) activityRoutes() {
 		})
 
 	huma.Register(s.huma, s.declare(op{id: "export-activity", route: "GET /v1/computers/{computer}/activity/export", summary: "Download a computer's audit log, oldest first"}), s.exportActivity)
+
+	type stated struct {
+		Task string `query:"task" doc:"A task's id, or a task in words"`
+	}
+	route(s, op{id: "review-activity", route: "GET /v1/computers/{computer}/review", summary: "Judge agents' last actions, or a task's, for outside effects"},
+		func(ctx context.Context, in *stated) (apitype.ActionReview, error) {
+			return s.As(tools.Owner(""), computerOf(ctx)).Review(ctx, in.Task)
+		})
 
 	type kept struct {
 		Hash string `query:"hash" doc:"The head of an earlier verification, which the log must still contain"`

@@ -68,6 +68,7 @@ func New(o Options) *Server {
 	s.workflowRoutes()
 	s.runRoutes()
 	s.consentRoutes()
+	s.secretRoutes()
 	s.fileRoutes()
 	s.processRoutes()
 	s.logRoutes()

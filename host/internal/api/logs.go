@@ -12,6 +12,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/gate"
+	"github.com/computer-mcp/computer-mcp/host/internal/secret"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/link"
@@ -56,7 +57,7 @@ func (s *Server) readLog(w http.ResponseWriter, r *http.Request) error {
 	out, begun := &progressWriter[wire.LogPage]{w: w}, false
 	send := func(page wire.LogPage) error {
 		w.Header().Set("Content-Type", "application/x-ndjson")
-		begun = true
+		page, begun = secret.Hide(s.Secrets.Mask(c.ID), page), true
 		return out.send(apitype.Progress[wire.LogPage]{Result: &page})
 	}
 	err := s.Operate(c, "logs", gate.Detail{"channel": request.Channel}, func() error {

@@ -15,7 +15,7 @@ func (l *Log) Room(ctx context.Context) (rows int64, err error) {
 
 // Adopt adds a finished row of another log to the end of this chain, with the time and the outcome that it had.
 func (l *Log) Adopt(a apitype.Activity) error {
-	r := newRow(a)
+	r := l.newRow(a)
 	r.outcome, r.microseconds = a.Outcome, int64(a.Milliseconds*1000+0.5)
 	if a.Outcome == running {
 		r.outcome = "outcome_unknown"

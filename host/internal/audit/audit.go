@@ -14,6 +14,7 @@ import (
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/event"
+	"github.com/computer-mcp/computer-mcp/host/internal/secret"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 )
@@ -27,6 +28,9 @@ const (
 
 // Log is a catalog's audit log.
 type Log struct {
+	// Secrets, if set before first use, are masked in every row.
+	Secrets *secret.Vault
+
 	store          *store.Store
 	events         *event.Bus
 	insert, finish *sql.Stmt
@@ -69,13 +73,13 @@ func (l *Log) Close() { l.tidying.Wait() }
 
 // Begin writes the intent to act. If it fails, the action must not happen. Otherwise, call end with what came of it.
 func (l *Log) Begin(a apitype.Activity) (end func(error, ...apitype.Effect), err error) {
-	r := newRow(a)
+	r := l.newRow(a)
 	r.outcome = running
 	if err := l.write(&r); err != nil {
 		return nil, err
 	}
 	return func(failure error, effects ...apitype.Effect) {
-		r.conclude(a.At, failure, effects)
+		r.conclude(a.At, failure, secret.Hide(l.Secrets.Mask(a.ComputerID), effects))
 		// The action has happened, so its caller gets the true result even if the log cannot.
 		if err := l.complete(r); err != nil {
 			log.Printf("complete audit row %d: %v", r.id, err)
@@ -85,12 +89,13 @@ func (l *Log) Begin(a apitype.Activity) (end func(error, ...apitype.Effect), err
 
 // Record writes something that is already over: a look, or a refusal.
 func (l *Log) Record(a apitype.Activity, failure error) error {
-	r := newRow(a)
-	r.conclude(a.At, failure, a.Effects)
+	r := l.newRow(a)
+	r.conclude(a.At, failure, secret.Hide(l.Secrets.Mask(a.ComputerID), a.Effects))
 	return l.write(&r)
 }
 
-func newRow(a apitype.Activity) row {
+func (l *Log) newRow(a apitype.Activity) row {
+	a.Detail = l.Secrets.Mask(a.ComputerID).JSON(a.Detail)
 	return row{
 		at: a.At.UnixMilli(), computerID: a.ComputerID, actor: a.Actor, connectionID: a.ConnectionID, taskID: a.TaskID,
 		tool: a.Tool, detail: cmp.Or(string(a.Detail), "{}"), acting: a.Acting,

@@ -23,6 +23,15 @@ func (l *Log) Latest(ctx context.Context, computerID string, f apitype.ActivityF
 	return l.page(ctx, computerID, f, "DESC", limit)
 }
 
+// Oldest returns the first of a computer's rows that passes the filter. Its id is zero if there is none.
+func (l *Log) Oldest(ctx context.Context, computerID string, f apitype.ActivityFilter) (none apitype.Activity, _ error) {
+	rows, err := l.page(ctx, computerID, f, "ASC", 1)
+	if len(rows) == 0 {
+		return none, err
+	}
+	return rows[0], err
+}
+
 func (l *Log) page(ctx context.Context, computerID string, f apitype.ActivityFilter, order string, limit int) ([]apitype.Activity, error) {
 	where, args := []string{"computer_id = ?"}, []any{computerID}
 	add := func(given bool, clause string, values ...any) {

@@ -79,6 +79,9 @@ func (d Dir) Media(computerID string) string { return d.Path("media", computerID
 // Display is the agent's own folder for a computer that is the owner's desktop, which goes when the computer does.
 func (d Dir) Display(computerID string) string { return d.Path("displays", computerID) }
 
+// Secrets is the file with one computer's secrets, which goes when the computer does and is in no copy of it.
+func (d Dir) Secrets(computerID string) string { return d.Path("secrets", computerID+".json") }
+
 // Socket is where the daemon listens.
 func (d Dir) Socket() string { return filepath.Join(d.SocketDir(), "daemon.sock") }
 

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) activityCommand() *cobra.Command {
-	command := &cobra.Command{Use: "activity", Short: "Show, export or verify the audit log", Args: cobra.NoArgs,
+	command := &cobra.Command{Use: "activity", Short: "Show, review, export or verify the audit log", Args: cobra.NoArgs,
 		Example: "  computer-mcp activity --outcome failed\n  computer-mcp activity --export csv > activity.csv\n  computer-mcp activity --verify"}
 	var filter apitype.ActivityFilter
 	var keep apitype.Retention
@@ -27,12 +27,16 @@ func (a *app) activityCommand() *cobra.Command {
 	flags.StringVar(&filter.Outcome, "outcome", "", "only calls with this `outcome`: ok, failed, or an error code")
 	flags.StringVar(&filter.Task, "task", "", "only the calls of the task with this `id`")
 	export := flags.String("export", "", "write every matching call in this `format`: csv or jsonl")
+	review := flags.Bool("review", false, "judge agents' last 30 actions, or those of --task, for outside effects")
 	verify := flags.Bool("verify", false, "check the log of all computers for edited and missing rows")
 	hash := flags.String("hash", "", "with --verify: the log must still contain this `hash`, which an earlier --verify printed")
 	flags.IntVar(&keep.Days, "keep-days", 0, "from now on, drop calls older than this many days (at first 90)")
 	flags.IntVar(&keep.Rows, "keep-rows", 0, "from now on, keep at most this many calls of all computers (at first 1000000)")
 	command.MarkFlagsMutuallyExclusive("export", "verify", "keep-days")
 	command.MarkFlagsMutuallyExclusive("export", "verify", "keep-rows")
+	for _, other := range []string{"export", "verify", "keep-days", "keep-rows", "limit", "search", "who", "tool", "outcome"} {
+		command.MarkFlagsMutuallyExclusive("review", other)
+	}
 	command.PreRunE = func(*cobra.Command, []string) error {
 		switch {
 		case flags.Changed("export") && *export != "csv" && *export != "jsonl":
@@ -50,6 +54,8 @@ func (a *app) activityCommand() *cobra.Command {
 	}
 	command.RunE = a.withDaemon(func(ctx context.Context, c *client.Client, _ []string) error {
 		switch m := c.Computer(a.name); {
+		case *review:
+			return a.reviewActivity(ctx, m, filter.Task)
 		case *verify:
 			return a.verifyActivity(ctx, c, *hash)
 		case flags.Changed("keep-days") || flags.Changed("keep-rows"):

@@ -62,7 +62,7 @@ func (a *app) root() *cobra.Command {
 		a.connectionCommand(), a.checkCommand(), a.mcpCommand(),
 		a.taskCommand(), a.questionCommand(), a.allowCommand(), a.denyCommand(),
 		a.teachCommand(), a.skillCommand(),
-		a.activityCommand(),
+		a.secretCommand(), a.activityCommand(),
 	)
 	section("This machine",
 		a.doctorCommand(), a.daemonCommand(),

@@ -219,7 +219,7 @@ func (c *Computer) Delete(ctx context.Context) error {
 			}
 		}
 		dir := c.registry.Dir
-		if err := errors.Join(os.RemoveAll(dir.Connections(c.ID)), os.RemoveAll(dir.Media(c.ID)), os.RemoveAll(c.mirrorDir())); err != nil {
+		if err := errors.Join(os.RemoveAll(dir.Connections(c.ID)), os.RemoveAll(dir.Media(c.ID)), os.RemoveAll(dir.Secrets(c.ID)), os.RemoveAll(c.mirrorDir())); err != nil {
 			return err
 		}
 		if err := c.registry.forget(ctx, c); err != nil {

@@ -20,6 +20,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/network"
 	"github.com/computer-mcp/computer-mcp/host/internal/question"
 	"github.com/computer-mcp/computer-mcp/host/internal/replay"
+	"github.com/computer-mcp/computer-mcp/host/internal/secret"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
 	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/host/internal/tools"
@@ -41,6 +42,14 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	if s.Computers, err = computer.Load(ctx, withEngines(computer.Options{Store: db, Dir: dir, Events: s.Events})); err != nil {
 		return nil, err
 	}
+	var ids []string
+	for _, c := range s.Computers.List() {
+		ids = append(ids, c.ID)
+	}
+	if s.Secrets, err = secret.Load(dir, s.Events, ids); err != nil {
+		return nil, err
+	}
+	s.Audit.Secrets = s.Secrets
 	s.Fleets = &fleet.Fleets{Computers: s.Computers, Grants: s.Grants, Events: s.Events}
 	if s.Consent, err = consent.Load(ctx, db, s.Events); err != nil {
 		return nil, err
@@ -54,6 +63,7 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	if s.Workflows, err = workflow.Load(ctx, db, dir, s.Events, s.Holds); err != nil {
 		return nil, err
 	}
+	s.Workflows.Secrets = s.Secrets
 	s.Keeper = &backup.Keeper{Store: db, Dir: dir, Computers: s.Computers, Workflows: s.Workflows, Tasks: s.Tasks, Audit: s.Audit}
 	if err := s.Keeper.Sweep(); err != nil {
 		return nil, err
@@ -76,6 +86,7 @@ func assemble(ctx context.Context, dir catalog.Dir, db *store.Store) (s *tools.S
 	s.Computers.Hooks = append(s.Computers.Hooks, computer.Hooks{Stopping: dismiss, Deleted: func(c *computer.Computer) {
 		dismiss(c)
 		s.Grants.Forget(c.ID)
+		s.Secrets.Forget(c.ID)
 		s.Workflows.Forget(c.ID)
 		_ = s.Questions.Settle(apitype.QuestionExpired, "", func(q apitype.Question) bool { return q.ComputerID == c.ID })
 	}})

@@ -12,6 +12,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/lease"
+	"github.com/computer-mcp/computer-mcp/host/internal/secret"
 	"github.com/computer-mcp/computer-mcp/host/internal/tools"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
@@ -42,6 +43,11 @@ var ErrTeaching = fault.New(fault.ComputerBusy, "the owner is recording a demons
 	Try("Try again when it is finished.")
 
 func (g *Gate) call(ctx context.Context, caller tools.Caller, c *computer.Computer, tool *tools.Tool, arguments []byte) (result tools.Result, err error) {
+	// Whatever a call returns leaves through here, a step's too.
+	defer func() {
+		mask := g.Secrets.Mask(c.ID)
+		result.Value, err = secret.Hide(mask, result.Value), mask.Error(err)
+	}()
 	// A little is kept back for the answer's way to the client.
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Call-time.Second/2, errTooSlow)
 	defer cancel()

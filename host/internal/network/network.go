@@ -65,6 +65,9 @@ func (all *Networks) Refusals(c *computer.Computer) []apitype.Refusal {
 	return []apitype.Refusal{}
 }
 
+// Flush writes the rows of a computer that are still being merged.
+func (all *Networks) Flush(c *computer.Computer) { all.of(c).flush() }
+
 // Close writes the rows that are still being merged. The log is closed after it.
 func (all *Networks) Close() {
 	all.mu.Lock()

@@ -43,7 +43,11 @@ func browserAction() *Tool {
 		Description: "Act in the visible Chromium, started on demand. Scrolls to the target, checks that input reaches it, waits for the page to settle, " +
 			"and returns the outline's changes (+ new, ~ changed, - gone) or a new page's first lines, with any new tab, dialog or download.",
 	}, func(ctx context.Context, c *Call, a browserArguments) (Result, error) {
-		caused, err := ask(ctx, c, wire.BrowserAct, wire.BrowserAction(a))
+		secret, err := c.secret(a.Secret)
+		if err != nil {
+			return Result{}, err
+		}
+		caused, err := askToAct(ctx, c, wire.BrowserAct, wire.BrowserStep{Action: wire.BrowserAction(a), Secret: secret}, a.Effect() == Looks)
 		if err != nil {
 			return Result{}, err
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/network"
 	"github.com/computer-mcp/computer-mcp/host/internal/question"
 	"github.com/computer-mcp/computer-mcp/host/internal/replay"
+	"github.com/computer-mcp/computer-mcp/host/internal/secret"
 	"github.com/computer-mcp/computer-mcp/host/internal/task"
 	"github.com/computer-mcp/computer-mcp/host/internal/workflow"
 	"github.com/computer-mcp/computer-mcp/shared/link"
@@ -38,6 +39,7 @@ type Services struct {
 	Networks  *network.Networks
 	Audit     *audit.Log
 	Consent   *consent.Book
+	Secrets   *secret.Vault
 	Tasks     *task.Board
 	Questions *question.Inbox
 	Workflows *workflow.Library

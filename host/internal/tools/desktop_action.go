@@ -31,7 +31,11 @@ func desktopAction() *Tool {
 		Name: "desktop_action", Access: apitype.Work, Effect: Acts,
 		Description: "Use the mouse, keyboard, windows or clipboard. Waits for the application to finish, then returns changed, settled (false: still animating or busy) and the screen, unless nothing changed. Types any script exactly.",
 	}, func(ctx context.Context, c *Call, args actionArgs) (Result, error) {
-		step := wire.Step{Action: wire.Action(args)}
+		secret, err := c.secret(args.Secret)
+		if err != nil {
+			return Result{}, err
+		}
+		step := wire.Step{Action: wire.Action(args), Secret: secret}
 		if deadline, ok := ctx.Deadline(); ok {
 			// The guest stops first, so that it can still say how far it got.
 			const toAnswer = 3 * time.Second
@@ -39,7 +43,7 @@ func desktopAction() *Tool {
 				return Result{}, fault.New(fault.Timeout, "the call's time ran out before this action began").Try("Send it again in a new call.")
 			}
 		}
-		outcome, err := ask(ctx, c, wire.Act, step)
+		outcome, err := askToAct(ctx, c, wire.Act, step, step.Action.Looks())
 		if err != nil {
 			return Result{}, err
 		}
@@ -96,6 +100,11 @@ func desktopBatch() *Tool {
 	}, func(ctx context.Context, c *Call, args batchArgs) (Result, error) {
 		if _, err := ask(ctx, c, wire.CheckActions, args.Actions); err != nil {
 			return Result{}, err
+		}
+		for i, action := range args.Actions {
+			if _, err := c.Secrets.Get(c.Computer.ID, action.Secret); action.Secret != "" && err != nil {
+				return Result{}, fmt.Errorf("action %d of %d is invalid, so none ran: %w", i+1, len(args.Actions), err)
+			}
 		}
 		last := len(args.Actions) - 1
 		look := args.Actions[last].WantsImage()

@@ -19,14 +19,15 @@ type info struct {
 	Workspace  string     `json:"workspace,omitempty"`
 	Network    string     `json:"network"`
 	// AllowHosts and HostPorts are reached on any network, offline too.
-	AllowHosts []string      `json:"allowHosts,omitempty"`
-	HostPorts  []uint16      `json:"hostPorts,omitempty"`
-	Grant      grantInfo     `json:"grant"`
-	Lease      leaseInfo     `json:"lease"`
-	Consent    consentInfo   `json:"consent"`
-	Windows    []wire.Window `json:"windows"`
-	Pointer    wire.Point    `json:"pointer"`
-	OwnDesktop *ownDesktop   `json:"ownersDesktop,omitempty"`
+	AllowHosts []string         `json:"allowHosts,omitempty"`
+	HostPorts  []uint16         `json:"hostPorts,omitempty"`
+	Grant      grantInfo        `json:"grant"`
+	Lease      leaseInfo        `json:"lease"`
+	Consent    consentInfo      `json:"consent"`
+	Windows    []wire.Window    `json:"windows"`
+	Pointer    wire.Point       `json:"pointer"`
+	OwnDesktop *ownDesktop      `json:"ownersDesktop,omitempty"`
+	Secrets    []apitype.Secret `json:"secrets,omitempty"`
 }
 
 type scaledSize struct {
@@ -70,6 +71,9 @@ func computerInfo() *Tool {
 			Lease:   leaseInfo{Lease: lease, Yours: lease.Held && !busy},
 			Consent: consentInfo{Required: config.NeedsConsent(), Given: c.Consented(ctx) == nil},
 			Windows: append([]wire.Window{}, desktop.Windows...), Pointer: desktop.Pointer,
+		}
+		for _, s := range c.Secrets.List(c.Computer.ID) {
+			i.Secrets = append(i.Secrets, apitype.Secret{Name: s.Name, Sites: s.Sites, Apps: s.Apps})
 		}
 		if desktop.View.Screen != desktop.View.Shot {
 			i.RealScreen = desktop.View.Screen

@@ -34,7 +34,11 @@ type stepArgs struct {
 
 // performStep returns a stop as its error too, so that the step's row in the log has it.
 func performStep(ctx context.Context, c *Call, args stepArgs) (Result, error) {
-	done, err := ask(ctx, c, wire.Perform, wire.PerformRequest{Step: args.TaughtStep, Patience: limits.StepPatience})
+	secret, err := c.secret(args.Secret)
+	if err != nil {
+		return Result{}, err
+	}
+	done, err := askToAct(ctx, c, wire.Perform, wire.PerformRequest{Step: args.TaughtStep, Secret: secret, Patience: limits.StepPatience}, false)
 	if err != nil {
 		return Result{}, err
 	}

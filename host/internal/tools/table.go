@@ -23,7 +23,7 @@ var All = sync.OnceValue(func() []*Tool {
 		taskList(), taskGet(), taskStart(), taskFinish(), askOwner(),
 		workflowList(), workflowGet(), workflowAnalyze(), workflowPropose(), workflowRun(),
 		controlRelease(),
-		computerSelfCheck(),
+		computerSelfCheck(), computerReview(),
 		listInstances(), activeInstance(), scopeInstances(), startInstance(), stopInstance(), restartInstance(),
 		instancePorts(), forkInstance(),
 	}

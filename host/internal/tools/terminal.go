@@ -13,7 +13,10 @@ func terminalRun() *Tool {
 		Name: "terminal_run", Access: apitype.Work, Effect: Runs,
 		Description: "Run a bash command in the computer. Each call is a new shell with no stdin. Returns stdout, stderr and exitCode, " +
 			"or a jobId for tail_logs if it outlasts the wait. Long output is cut to its head and tail.",
-	}, relay(wire.Run))
+	}, func(ctx context.Context, c *Call, request wire.RunRequest) (Result, error) {
+		c.noteRemovals(request.Command)
+		return relay(wire.Run)(ctx, c, request)
+	})
 }
 
 func tailLogs() *Tool {

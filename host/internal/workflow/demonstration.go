@@ -11,6 +11,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/recording"
+	"github.com/computer-mcp/computer-mcp/host/internal/secret"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/link"
@@ -100,6 +101,7 @@ func (l *Library) trace(ctx context.Context, computerID string, guest *link.Clie
 	if fault.Is(err, fault.NotFound) {
 		err = fault.New(fault.Conflict, "the desktop restarted during the demonstration, and its steps were lost").Try("Run `computer-mcp teach cancel`, and demonstrate again.")
 	}
+	trace = secret.Hide(l.Secrets.Mask(computerID), trace)
 	plan := &r.Workflow.Plan
 	plan.StartURL, plan.Parameters, plan.Steps, plan.Uncertainties = trace.StartURL, trace.Parameters, trace.Steps, trace.Notes
 	return r, cmp.Or(err, checkSize(*plan))

@@ -18,6 +18,7 @@ import (
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/event"
 	"github.com/computer-mcp/computer-mcp/host/internal/hold"
+	"github.com/computer-mcp/computer-mcp/host/internal/secret"
 	"github.com/computer-mcp/computer-mcp/host/internal/store"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
@@ -25,6 +26,9 @@ import (
 
 // Library holds a catalog's workflows.
 type Library struct {
+	// Secrets, if set before first use, are masked in traces.
+	Secrets *secret.Vault
+
 	stored store.Documents[record]
 	dir    catalog.Dir
 	events *event.Bus

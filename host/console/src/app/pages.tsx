@@ -5,6 +5,7 @@ import { ConnectPage } from "../connect/page";
 import { FilesPage } from "../files/page";
 import { NetworkPage } from "../network/page";
 import { ScreenPage } from "../screen/page";
+import { SecretsPage } from "../secrets/page";
 import { SnapshotsPage } from "../snapshots/page";
 import { TasksPage } from "../tasks/page";
 import { AwaitingCheck } from "../tasks/task";
@@ -43,6 +44,7 @@ const pages: ComputerPage[] = [
   { path: "terminal", title: "Terminal", icon: "terminal", view: TerminalPage, needsRunning: true },
   { path: "connect", title: "Connect agent", icon: "plug", view: ConnectPage },
   { path: "network", title: "Network", icon: "globe", view: NetworkPage },
+  { path: "secrets", title: "Secrets", icon: "key", view: SecretsPage },
   { path: "snapshots", title: "Snapshots", icon: "copy", view: SnapshotsPage },
   { path: "activity", title: "Activity", icon: "activity", view: ActivityPage },
 ];

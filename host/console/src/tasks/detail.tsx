@@ -14,6 +14,7 @@ import { count, duration, sentence } from "../ui/format";
 import { Notice, Problem } from "../ui/notice";
 import { Section } from "../ui/section";
 import { Ago } from "../ui/time";
+import { TaskReview } from "./review";
 import { canBeChecked, isOpen, type Task, TaskBadges, Verdict } from "./task";
 
 interface Props {
@@ -71,6 +72,11 @@ export function TaskDetail({ computer, task }: Props) {
       {task.outcome && (
         <Section title={`The agent ${reports[task.outcome]}`}>
           <blockquote class="written">{task.summary}</blockquote>
+        </Section>
+      )}
+      {task.attempts > 0 && (
+        <Section title="Review of its actions">
+          <TaskReview computer={computer} task={task} />
         </Section>
       )}
       {canBeChecked(task) && <Check key={task.checkedAt} computer={computer} task={task} />}
