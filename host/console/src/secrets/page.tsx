@@ -78,7 +78,11 @@ export function SecretsPage({ computer }: PageProps) {
     </Button>
   );
   return (
-    <Page title="Secrets" lead="An agent types one by name, only into its own site. Its value is masked in every text result." actions={add}>
+    <Page
+      title="Secrets"
+      lead="An agent types one by name, only into its own site. Its value is masked in every text result."
+      actions={add}
+    >
       {error && <Problem fault={error} />}
       {secrets?.length === 0 && (
         <Empty icon="key" title="No secrets yet" text="Add a password here, or with `computer-mcp secret set KEY --site HOST`." />
