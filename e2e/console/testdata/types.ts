@@ -4,7 +4,9 @@ import type { Activity, Computer, Connection } from "../../../host/console/src/a
 import type { Listing } from "../../../host/console/src/files/entry";
 import type { Refusal } from "../../../host/console/src/network/refusals";
 import type { Recording } from "../../../host/console/src/screen/recordings";
+import type { Secret } from "../../../host/console/src/secrets/page";
 import type { Question } from "../../../host/console/src/tasks/questions";
+import type { Review } from "../../../host/console/src/tasks/review";
 import type { Task } from "../../../host/console/src/tasks/task";
 
 /** What Ours expects and the API does not give, as sentences. It may leave fields out, and list the words of a plain string. */
@@ -45,6 +47,8 @@ export type Checked = [
   None<Misfits<Api.Listing, Listing, "Listing">>,
   None<Misfits<Api.Refusal, Refusal, "Refusal">>,
   None<Misfits<Api.Recording, Recording, "Recording">>,
+  None<Misfits<Api.Secret, Secret, "Secret">>,
+  None<Misfits<Api.ActionReview, Review, "Review">>,
   // @ts-expect-error A field that the API lacks is found, however deep.
   None<Misfits<Api.Listing, { entries: { colour?: string }[] }, "">>,
   // @ts-expect-error So is one of another type,

@@ -15,7 +15,7 @@ export interface Secret {
   name: string;
   sites?: string[];
   apps?: string[];
-  setAt: string;
+  setAt?: string;
 }
 
 export const useSecrets = (computer: Computer) => useQuery<Secret[]>(routeOf(computer, "/secrets"), ["secrets"]);
@@ -58,7 +58,7 @@ export function SecretsPage({ computer }: PageProps) {
   const columns: Column<Secret>[] = [
     { title: "Name", cell: (s) => <span class="mono">{s.name}</span> },
     { title: "Typed only into", cell: (s) => [...(s.sites ?? []), ...(s.apps ?? []).map((app) => `the application ${app}`)].join(", ") },
-    { title: "Set", width: 130, minor: true, cell: (s) => <Ago at={s.setAt} /> },
+    { title: "Set", width: 130, minor: true, cell: (s) => s.setAt && <Ago at={s.setAt} /> },
     {
       title: "Actions",
       width: 100,

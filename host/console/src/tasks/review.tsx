@@ -14,7 +14,7 @@ interface Effect {
   namedInTask?: boolean;
 }
 
-interface Review {
+export interface Review {
   verdict: "CLEAN" | "REVIEW NEEDED";
   actions: number;
   findings: { id: number; tool: string; action?: string; effects: Effect[] }[];

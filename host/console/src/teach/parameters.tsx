@@ -1,6 +1,5 @@
-import { routeOf } from "../api/client";
-import { useQuery } from "../api/query";
 import { pageOf } from "../app/router";
+import { useSecrets } from "../secrets/page";
 import { Badge } from "../ui/badge";
 import { FormDialog, openDialog } from "../ui/dialog";
 import { Field } from "../ui/field";
@@ -71,13 +70,13 @@ function Fix({ edit, name }: ParameterProps) {
 }
 
 function UseSecret({ computer, edit, name }: ParameterProps) {
-  const secrets = useQuery<{ key: string }[]>(routeOf(computer, "/secrets"), ["secrets"]).data;
+  const secrets = useSecrets(computer).data;
   return (
     <FormDialog title={`A stored secret for ${name}`} submit="Save" onSubmit={(value) => edit({ secrets: { [name]: value("secret") } })}>
       <Field label="Secret" help="The skill keeps only its name.">
         <select name="secret" required>
-          {secrets?.map(({ key }) => (
-            <option key={key}>{key}</option>
+          {secrets?.map((secret) => (
+            <option key={secret.name}>{secret.name}</option>
           ))}
         </select>
       </Field>
