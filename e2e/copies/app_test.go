@@ -134,6 +134,14 @@ url = "/start.html"
 	harness.WriteFiles(t, repo.Dir, files{"computer.toml": strings.Replace(file, `url = "/start.html"`, `run = "echo broken; exit 7"`, 1)})
 	holds(t, strings.Join(catalog.Up(t, repo.Dir).Warnings, "\n"), "app exited with status 7", "broken")
 	equal(t, "the set-ups, of which one failed", m.Sh(t, "cat ~/setups"), "once\nonce")
+
+	// A restore takes back the home folder alone, and a snapshot is not deleted unasked.
+	m.Must(t, "snapshot", "create", "before")
+	m.Sh(t, "touch ~/later /workspace/later")
+	m.Must(t, "snapshot", "restore", "before")
+	m.Sh(t, "test -e /workspace/later -a ! -e ~/later")
+	catalog.Refused(t, "confirm_required", "down", repo.Dir)
+	catalog.Must(t, "down", repo.Dir, "--yes")
 }
 
 func TestBadInputMakesNothing(t *testing.T) {

@@ -42,6 +42,7 @@ func checkGit(t *testing.T, m *harness.Copy) {
 	equal(t, "git's status", m.Sh(t, "git status --short"), "M index.html")
 	holds(t, m.Sh(t, "git diff; git -C vendor/lib log --oneline; git remote -v"), "+edited", "Change the app", "https://example.com/shop.git")
 
+	equal(t, "the answer to an unmount of nothing", m.Sh(t, `python3 -c 'import ctypes; c = ctypes.CDLL(None, use_errno=True); c.umount2(b"/nothing", 0); print(ctypes.get_errno())'`), "1")
 	fails(t, m, `cd "$(git rev-parse --git-common-dir)" && mkdir -p hooks && touch hooks/pre-commit`, "git config core.fsmonitor true", "git add index.html",
 		"mv .git old", "echo >> .git", "touch .git/new", `touch "$(git rev-parse --git-path objects)/new"`, `touch "$(git rev-parse --git-path refs)/new"`,
 		"touch tools/hooks/pre-commit", "mv tools/hooks tools/old", "mv tools old", "echo >> vendor/lib/.git", "mv vendor old")

@@ -125,7 +125,7 @@ func (r *runner) lastLines(channel string) string {
 }
 
 func (r *runner) setUp(app wire.App) error {
-	mark := fmt.Appendf(nil, "%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", app.Owner, app.Setup)))
+	mark := fmt.Appendf(nil, "%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", app.For, app.Setup)))
 	if done, _ := os.ReadFile(r.Mark); len(app.Setup) == 0 || slices.Equal(done, mark) {
 		return nil
 	}

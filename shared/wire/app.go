@@ -18,8 +18,8 @@ const SetupLog = "setup"
 
 // App is what a copy runs.
 type App struct {
-	// Owner is the computer's id, so that a home folder from a snapshot does not pass for one that is set up.
-	Owner string   `json:"owner,omitempty"`
+	// For identifies the computer and its worktree, so that neither a snapshot's home folder nor a new worktree passes for one that is set up.
+	For   string   `json:"for,omitempty"`
 	Setup []string `json:"setup,omitempty"`
 	// Run holds commands by the name of their log channel.
 	Run   map[string]string `json:"run,omitempty"`

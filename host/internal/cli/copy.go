@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,8 +16,16 @@ import (
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 )
 
+// optionalFolder does not take a script's empty variable for the present folder.
+func optionalFolder(command *cobra.Command, args []string) error {
+	if slices.Contains(args, "") {
+		return errors.New("the folder's name is empty")
+	}
+	return cobra.MaximumNArgs(1)(command, args)
+}
+
 func (a *app) upCommand() *cobra.Command {
-	command := &cobra.Command{Use: "up [DIR]", Short: "Start a computer for a git worktree, with the worktree at /workspace", Args: cobra.MaximumNArgs(1),
+	command := &cobra.Command{Use: "up [DIR]", Short: "Start a computer for a git worktree, with the worktree at /workspace", Args: optionalFolder,
 		Long:    "Start a copy of the worktree that holds DIR, or the present folder, as its computer.toml says. Repeating it applies what has changed.",
 		Example: "  computer-mcp up\n  computer-mcp up ../feature --tag second --mesh shop"}
 	var asked apitype.Up
@@ -51,16 +61,25 @@ func (a *app) upCommand() *cobra.Command {
 }
 
 func (a *app) downCommand() *cobra.Command {
-	command := &cobra.Command{Use: "down [DIR]", Short: "Delete a worktree's copy, and leave the worktree as it is", Args: cobra.MaximumNArgs(1),
+	command := &cobra.Command{Use: "down [DIR]", Short: "Delete a worktree's copy, and leave the worktree as it is", Args: optionalFolder,
 		Long: "Delete the copy of the worktree that holds DIR, or the present folder, with its logins, snapshots and connections. The worktree may be gone.\n" +
 			"`stop` keeps those."}
 	tag := command.Flags().String("tag", "", "the `word` that up was given")
+	yes := command.Flags().BoolP("yes", "y", false, "do not ask, even if the copy has snapshots")
 	command.RunE = a.withDaemon(func(ctx context.Context, c *client.Client, args []string) error {
 		found, err := a.findCopy(ctx, c, args, *tag)
 		if err != nil {
 			return err
 		}
-		return a.printDone("Deleted %s. Its worktree is as it was.")(c.Computer(found.ComputerID).Delete(ctx))
+		m := c.Computer(found.ComputerID)
+		snapshots, err := m.Snapshots(ctx)
+		if len(snapshots) > 0 && !*yes {
+			err = confirm(fmt.Sprintf("deleting %s removes its snapshots too, such as %s", found.Name, snapshots[0].Label))
+		}
+		if err != nil {
+			return err
+		}
+		return a.printDone("Deleted %s. Its worktree is as it was.")(m.Delete(ctx))
 	})
 	return command
 }

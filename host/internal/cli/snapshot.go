@@ -21,7 +21,9 @@ func (a *app) snapshotCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(s, func(w io.Writer) { line(w, "Made the snapshot %s (%s). %s", s.Label, units.BytesSize(float64(s.Bytes)), filesOnly) })
+			return a.print(s, func(w io.Writer) {
+				line(w, "Made the snapshot %s (%s). %s", s.Label, units.BytesSize(float64(s.Bytes)), filesOnly)
+			})
 		})}
 	list := &cobra.Command{Use: "list", Short: "List the snapshots, newest first", Args: cobra.NoArgs,
 		RunE: a.withComputer(func(ctx context.Context, m *client.Computer, _ []string) error {

@@ -220,10 +220,10 @@ func remote(engine runtime.Engine) error {
 		Try("Add `--context embedded` or a local Docker context, or run `computer-mcp up` on the engine's machine.")
 }
 
-// Preview returns the settings that a change would give c, or a new computer if c is nil.
-func Preview(c *Computer, change apitype.Change) (apitype.Config, error) {
-	if c == nil {
-		return apply(defaultConfig(), change)
+// Preview returns what a change would make of some settings, or of a new computer's if they are zero.
+func Preview(config apitype.Config, change apitype.Change) (apitype.Config, error) {
+	if config.Network == "" {
+		config = defaultConfig()
 	}
-	return apply(c.Config(), change)
+	return apply(config, change)
 }

@@ -62,8 +62,9 @@ func startApp(ctx context.Context, c *computer.Computer, guest *link.Client) err
 }
 
 func appOf(c *computer.Computer) wire.App {
-	app := c.Checkout().App
-	app.Owner = c.ID
+	k := c.Checkout()
+	app := k.App
+	app.For = fmt.Sprint(c.ID, " ", k.Added().UnixMilli())
 	return app
 }
 

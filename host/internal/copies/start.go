@@ -77,7 +77,12 @@ func (l *launch) update(ctx context.Context) error {
 	}
 	l.c.Reconnect(ctx)
 	if yes := l.Yes && l.Repository == ""; yes || !reflect.DeepEqual(l.Change, apitype.Change{}) {
-		if err := l.c.Configure(ctx, apitype.Reconfigure{Change: l.Change, Shell: l.Shell, ReplaceImage: yes}, l.progress); err != nil {
+		asked := apitype.Reconfigure{Change: l.Change, Shell: l.Shell, ReplaceImage: yes}
+		err := l.c.Configure(ctx, asked, l.progress)
+		if asked.ReplaceImage = true; fault.Is(err, fault.ConfirmRequired) && l.Repository == "" && l.Agreed == err.Error() {
+			err = l.c.Configure(ctx, asked, l.progress)
+		}
+		if err != nil {
 			return err
 		}
 	}

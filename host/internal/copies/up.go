@@ -112,9 +112,12 @@ func (l *launch) locate() (err error) {
 
 // decide works out every change, and gets the owner's yes, before any is made.
 func (l *launch) decide(ctx context.Context) (err error) {
-	var before []computer.Setting
+	var (
+		before  []computer.Setting
+		present apitype.Config
+	)
 	if l.c = l.byID(computer.CopyID(l.tree.Path, l.Tag)); l.c != nil {
-		if before = l.c.Checkout().Taken; l.c.Repository() != l.tree.Repository {
+		if before, present = l.c.Checkout().Taken, l.c.Config(); l.c.Repository() != l.tree.Repository {
 			return fault.New(fault.Conflict, "%q is now a worktree of another repository than its copy's", l.tree.Path).Try("Delete the copy with `computer-mcp down` first.")
 		}
 		if l.Name != "" && !l.c.Is(l.Name) {
@@ -128,7 +131,7 @@ func (l *launch) decide(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	config, err := computer.Preview(l.c, l.Change)
+	config, err := computer.Preview(present, l.Change)
 	if err != nil {
 		return err
 	}
@@ -163,7 +166,7 @@ func (l *launch) decide(ctx context.Context) (err error) {
 		return fault.New(fault.ConfirmRequired, "%s", question(asks)).Try("Add --yes to go ahead.")
 	}
 	l.Change = l.plan.change(config, l.Change)
-	_, err = computer.Preview(l.c, l.Change)
+	_, err = computer.Preview(present, l.Change)
 	return err
 }
 

@@ -94,7 +94,9 @@ func maskURL(address string) string {
 	if strings.HasPrefix(address, "ext::") {
 		return "ext::" // The rest is a command line.
 	}
-	address = regexp.MustCompile(`(?s)^([\w+.:-]+://)?.*@`).ReplaceAllString(address, "$1")
-	address, _, _ = strings.Cut(address, "?")
-	return address
+	scheme := regexp.MustCompile(`^([a-z]+::)?[a-z+]+://`).FindString(address)
+	rest := address[len(scheme):]
+	// Either mark may also be part of a password or a token, so only what lies after every @ and before every ? is safe.
+	begin, end := strings.LastIndex(rest, "@")+1, strings.Index(rest+"?", "?")
+	return scheme + rest[min(begin, end):end]
 }

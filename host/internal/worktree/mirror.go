@@ -14,7 +14,7 @@ import (
 // mirror is the git folder that a guest sees in place of a checkout's own. Covering single files of the real one
 // would not do: git replaces a file by renaming, which takes a mount off it and would bare the credentials.
 type mirror struct {
-	gitDir, common string
+	worktree, gitDir, common string
 	// dir stands for common.
 	dir string
 	// seen holds each source file as it was when it was last read.
@@ -35,12 +35,39 @@ func (m *mirror) private() string {
 	return "worktrees/copy"
 }
 
+// open follows no link out of the worktree, where a guest may have put one in place of a git folder.
+func (m *mirror) open(dir string) (*os.Root, error) {
+	if !Within(m.worktree, dir) {
+		return os.OpenRoot(dir)
+	}
+	root, err := os.OpenRoot(m.worktree)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	rel, _ := filepath.Rel(m.worktree, dir)
+	return root.OpenRoot(rel)
+}
+
+// folder describes a folder in a git folder, and is nil for anything else.
+func (m *mirror) folder(dir, name string) fs.FileInfo {
+	root, err := m.open(dir)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	if info, err := root.Lstat(name); err == nil && info.IsDir() {
+		return info
+	}
+	return nil
+}
+
 // refresh brings the mirror up to date. While nothing has changed, it costs a dozen stats.
 func (m *mirror) refresh() error {
 	var errs []error
 	for name := range strings.FieldsSeq(sharedFiles) {
 		if m.changed(m.common, name) {
-			errs = append(errs, copyFile(m.common, name, m.dir))
+			errs = append(errs, m.copyFile(m.common, name, m.dir))
 		}
 	}
 	private := filepath.Join(m.dir, m.private())
@@ -49,9 +76,9 @@ func (m *mirror) refresh() error {
 			continue
 		}
 		if name == "index" {
-			errs = append(errs, copySharedIndexes(m.gitDir, private))
+			errs = append(errs, m.copySharedIndexes(m.gitDir, private))
 		}
-		errs = append(errs, copyFile(m.gitDir, name, private))
+		errs = append(errs, m.copyFile(m.gitDir, name, private))
 	}
 	if shared, own := m.changed(m.common, "config"), m.changed(m.gitDir, "config.worktree"); shared || own {
 		c, err := readConfig(m.gitDir)
@@ -75,19 +102,19 @@ func (m *mirror) changed(dir, name string) bool {
 }
 
 // copySharedIndexes brings along the other halves of a split index.
-func copySharedIndexes(from, to string) (err error) {
+func (m *mirror) copySharedIndexes(from, to string) (err error) {
 	for _, dir := range []string{from, to} {
 		names, _ := fs.Glob(os.DirFS(dir), "sharedindex.*")
 		for _, name := range names {
-			err = errors.Join(err, copyFile(from, name, to))
+			err = errors.Join(err, m.copyFile(from, name, to))
 		}
 	}
 	return err
 }
 
 // copyFile keeps the file's time, by which git knows whether its index can be trusted. What is no regular file counts as absent.
-func copyFile(from, name, to string) error {
-	root, err := os.OpenRoot(from)
+func (m *mirror) copyFile(from, name, to string) error {
+	root, err := m.open(from)
 	if err != nil {
 		return err
 	}

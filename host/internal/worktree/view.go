@@ -116,7 +116,7 @@ func inside(rel string) string { return path.Join(wire.Workspace, filepath.ToSla
 // checkout covers the .git of the worktree, or of a submodule at rel, with a mirror.
 func (s *survey) checkout(rel, gitDir, common string) error {
 	name := fmt.Sprintf("%.6x", sha256.Sum256([]byte(rel)))
-	m := &mirror{gitDir: gitDir, common: common, dir: filepath.Join(s.scratch, name), seen: map[string]fs.FileInfo{}}
+	m := &mirror{worktree: s.Path, gitDir: gitDir, common: common, dir: filepath.Join(s.scratch, name), seen: map[string]fs.FileInfo{}}
 	s.mirrors = append(s.mirrors, m)
 	// A file that a running copy has mounted must stay the same file.
 	write := func(file, text string) error {
@@ -139,7 +139,7 @@ func (s *survey) checkout(rel, gitDir, common string) error {
 	s.pin(rel)
 	for _, live := range [][3]string{{common, ".", "objects"}, {common, ".", "refs"}, {common, ".", "reftable"}, {gitDir, m.private(), "reftable"}} {
 		source := filepath.Join(live[0], live[2])
-		if info, err := os.Lstat(source); err == nil && info.IsDir() {
+		if info := m.folder(live[0], live[2]); info != nil {
 			s.add(runtime.Mount{Source: source, Target: path.Join(target, live[1], live[2]), Inode: inode(info)})
 			errs = append(errs, makeDir(filepath.Join(m.dir, live[1], live[2])))
 		} else if live[2] != "reftable" {

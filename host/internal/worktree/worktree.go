@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/computer-mcp/computer-mcp/shared/fault"
@@ -115,6 +116,14 @@ func (w Worktree) Branch() string {
 		return strings.TrimPrefix(ref, "refs/heads/")
 	}
 	return head[:min(len(head), 12)]
+}
+
+// Added is when git added the worktree, which tells it from an earlier one at its path. It is zero for the main checkout.
+func (w Worktree) Added() (at time.Time) {
+	if info, err := os.Lstat(filepath.Join(w.GitDir, "commondir")); err == nil {
+		at = info.ModTime()
+	}
+	return at
 }
 
 // Within reports whether path is dir or lies below it.
