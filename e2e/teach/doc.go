@@ -1,0 +1,2 @@
+// Package teach tests that demonstrations become clean steps, and that those replay or stop, but never stray.
+package teach
