@@ -95,3 +95,14 @@ func TestThePracticePageWithVideo(t *testing.T) {
 		t.Errorf("a typed value is in the logs: %s", logged)
 	}
 }
+
+func TestAFormThatComplainsIsNotTakenAsSaved(t *testing.T) {
+	l := lesson.Open(t, map[string]string{"index.html": `<title>Pay</title><label>Amount <input id=sum></label><p role=alert id=said></p>
+		<button onclick="sum.ariaInvalid = isNaN(sum.value); said.textContent = isNaN(sum.value) ? 'Give a number' : 'Paid'">Pay</button>`})
+	l.Teach(func() {
+		l.Browse("fill", "selector", "#sum", "text", "1250")
+		l.Browse("click", "selector", "button")
+	})
+	l.Confirm()
+	stops(t, l.Replay("amount=lots"), "not_verified", true, "Give a number", `"Amount" is invalid`)
+}

@@ -40,7 +40,7 @@ func (f *performance) verify(ctx context.Context) error {
 	return until(ctx, f.patience, func() error {
 		after := look()
 		switch {
-		case after.AsksPassword() && !f.before.AsksPassword() && f.Expect == scene.NewPage:
+		case scene.AskedToSignIn(f.before, after) && (f.Expect == scene.NewPage || f.Expect == scene.Change):
 			return unverified("the %s was sent, but it led to %.100q, which asks for a password", f.Action, after.Title)
 		case after.Dialog() != nil && f.Expect != scene.Dialog:
 			return final{unverified("the %s was sent, but the page answered with a dialog: %q", f.Action, after.Dialog().Text)}

@@ -39,9 +39,9 @@ func Caused(effect string, before, after *Scene) bool {
 	case NewPage:
 		return moved(before, after) && !after.AsksPassword()
 	case Login:
-		return moved(before, after)
+		return moved(before, after) || AskedToSignIn(before, after)
 	case Change:
-		if after.Err != nil {
+		if after.Err != nil || AskedToSignIn(before, after) || rejected(before, after) {
 			return false
 		}
 		return before.Window.ID != after.Window.ID || before.Title != after.Title ||
@@ -49,6 +49,22 @@ func Caused(effect string, before, after *Scene) bool {
 			!slices.EqualFunc(before.Elements, after.Elements, sameContent)
 	}
 	return true
+}
+
+// AskedToSignIn reports whether a page came to ask for a password between two readings.
+func AskedToSignIn(before, after *Scene) bool {
+	return after.Page != nil && after.AsksPassword() && !before.AsksPassword()
+}
+
+// rejected reports whether a field was marked as invalid. The message beside it is then no sign of success.
+func rejected(before, after *Scene) bool {
+	return slices.ContainsFunc(after.Elements, func(e element.Element) bool {
+		if e.States&element.Invalid == 0 {
+			return false
+		}
+		i := before.IndexOf(e.Handle)
+		return i >= 0 && before.Elements[i].States&element.Invalid == 0
+	})
 }
 
 func moved(before, after *Scene) bool {
@@ -60,7 +76,6 @@ func moved(before, after *Scene) bool {
 }
 
 func sameContent(a, b element.Element) bool {
-	// A form that refuses to be sent marks its fields, and that is no effect.
 	const incidental = element.Focused | element.Invalid | element.Clickable
 	return a.Role == b.Role && a.Name == b.Name && a.Value == b.Value && a.States&^incidental == b.States&^incidental
 }

@@ -200,7 +200,7 @@ func byHand() []Flow {
 				if l.Act("wait", "ms", 300); !strings.Contains(l.Call("computer_info"), "Open File") {
 					return true
 				}
-				h.Keys("Enter")
+				h.Keys("alt+o") // Enter would cancel.
 				return false
 			})
 			h.Click(`button "Claim"`)
@@ -242,10 +242,8 @@ func byHand() []Flow {
 			return []string{fmt.Sprint("what_is_its_new_name=n", seed)}, fmt.Sprint("n", seed)
 		},
 	}, {
-		Name: "editor",
+		Name: "editor", Pages: page("<title>Behind the editor</title>"),
 		Demonstrate: func(l *Lesson) {
-			l.Browse("navigate", "url", "about:blank")
-			l.Call("control_release")
 			h := l.Hand()
 			h.ClickAt(image.Pt(330, 780))
 			l.Spot(`window ".*Mousepad".* focused`)
@@ -261,7 +259,7 @@ func byHand() []Flow {
 			h.Keys("ctrl+q")
 			harness.Eventually(l, "the editor to close", func() bool { return !strings.Contains(l.Call("computer_info"), "Mousepad") })
 		},
-		Steps: "navigate about:blank; open mousepad; type {{text}}; click File; click Save As...; type Name {{name}}; key enter Name; key ctrl+q",
+		Steps: "open mousepad; type {{text}}; click File; click Save As...; type Name {{name}}; key enter Name; key ctrl+q",
 		Case: func(_ *Lesson, seed int) ([]string, string) {
 			return []string{fmt.Sprint("text=first\nsecond ", seed), fmt.Sprint("name=/tmp/saved-", seed, ".txt")}, fmt.Sprint("first\nsecond ", seed)
 		},
