@@ -51,7 +51,7 @@ func byCall() []Flow {
 			l.Browse("dialog")
 			l.Browse("close_tab")
 		},
-		Steps:  "hover Tools; click Report; select Kind Idea; upload File /tmp/log.txt; click File it; dialog File this report?; key ctrl+w",
+		Steps:  "hover; click Report; select Kind Idea; upload File /tmp/log.txt; click File it; dialog File this report?; key ctrl+w",
 		Review: []string{"--parameter", "3=kind"},
 		Case: func(_ *Lesson, seed int) ([]string, string) {
 			kind := []string{"Idea", "Bug"}[seed%2]
