@@ -104,8 +104,8 @@ func (t *take) expect(e *entry, before *scene.Scene) {
 		if before.Page != nil && now.Page == nil && !before.Window.Active {
 			now = t.CurrentTab(ctx) // An action reaches a page that is behind other windows.
 		}
-		// What a key changes, such as a caret's place, depends on what was typed.
-		if e.Expect = scene.Effect(before, now); e.Expect == scene.Change && e.Action == "key" && e.Key != "enter" {
+		// What a key changes depends on what was typed, and a choice may be the one that stands already.
+		if e.Expect = scene.Effect(before, now); e.Expect == scene.Change && (e.Action == "select" || e.Action == "key" && e.Key != "enter") {
 			e.Expect = ""
 		}
 	}
