@@ -68,6 +68,14 @@ func TestStopAllowAndTrust(t *testing.T) {
 	b.Lacks("Agent input is stopped")
 	agent.Must(t, "desktop_action", move)
 
+	b.Resize(390, 800)
+	b.Click("Stop agent input")
+	b.Sees("Agent input is stopped on shared.")
+	refused()
+	b.Click("Resume")
+	b.Lacks("Agent input is stopped")
+	b.Resize(1440, 900)
+
 	b.Click("Computers")
 	b.Click("More for shared")
 	b.Click("Settings")
