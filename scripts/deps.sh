@@ -65,6 +65,7 @@ list_needs() {
 		need chromium chromium "the browser that they drive"
 		need python3 python3 "the programs that they run"
 		need curl curl "runs the example in docs/api.md"
+		need ip iproute2 "gives the network tests their addresses"
 	fi
 	if wants bench; then
 		need ip iproute2 "gives a peer a network of its own, with only loopback"

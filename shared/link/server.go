@@ -59,7 +59,7 @@ func (m *Mux) Upgrade(w http.ResponseWriter, r *http.Request) error {
 	for {
 		conn, err := session.Accept()
 		if err != nil {
-			return nil //nolint:nilerr // Accept fails only because the link has ended.
+			return nil // Accept fails only because the link has ended.
 		}
 		handlers.Go(func() { m.answer(ctx, conn) })
 	}

@@ -8,7 +8,7 @@ export interface Task {
   connection: string;
   goal: string;
   expectedResult?: string;
-  workflow?: { id: string; revision: string; inputs?: Record<string, string> };
+  workflow?: { id: string; revision?: string; inputs?: Record<string, string> };
   request?: string;
   state: keyof typeof states;
   attempts: number;

@@ -18,7 +18,7 @@ export function Pinned({ computer, pinned }: { computer: Computer; pinned: NonNu
           </a>
         )}
         <span class="muted" title={pinned.revision}>
-          Pinned to revision {shortRevision(pinned.revision)}
+          Pinned to revision {shortRevision(pinned.revision ?? "")}
         </span>
         {workflows && workflow?.revision !== pinned.revision && <Badge tone="warn">{workflow ? "Changed since" : "Deleted"}</Badge>}
       </p>
