@@ -125,7 +125,7 @@ func (l *Lesson) Teach(demonstrate func(), flags ...string) {
 	finished := false
 	defer func() {
 		if !finished {
-			l.Computer.Run("teach", "cancel")
+			l.Run("teach", "cancel")
 		}
 	}()
 	demonstrate()
@@ -170,7 +170,7 @@ func (l *Lesson) Replay(inputs ...string) (run Run) {
 	for _, input := range inputs {
 		args = append(args, "--input", input)
 	}
-	if out := l.Computer.Run(args...); json.Unmarshal([]byte(out.Stdout), &run) != nil || run.Outcome == "" {
+	if out := l.Run(args...); json.Unmarshal([]byte(out.Stdout), &run) != nil || run.Outcome == "" {
 		l.Fatal(out)
 	}
 	return run
