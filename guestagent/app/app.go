@@ -13,14 +13,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/logs"
 	"github.com/computer-mcp/computer-mcp/guestagent/shell"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
-	"github.com/computer-mcp/computer-mcp/shared/limits"
 	"github.com/computer-mcp/computer-mcp/shared/link"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
@@ -160,9 +158,9 @@ func (r *runner) run(app wire.App) (problems []string) {
 		go r.watch(name, p, failed)
 	}
 	if len(app.Run) > 0 {
-		problems = append(problems, awaitPorts(r.life, app.Ports, failed)...)
+		problems = awaitPorts(r.life, app.Ports, failed)
 	}
-	if app.URL != "" && !r.opened && len(problems) == 0 {
+	if app.URL != "" && !r.opened && (len(problems) == 0 || slices.ContainsFunc(app.Ports, answers)) {
 		var output strings.Builder
 		p, err := shell.Launch(r.Workspace, nil, []string{"xdg-open", app.URL}, io.Discard, &output, func() {})
 		if err == nil {
@@ -185,28 +183,6 @@ func (r *runner) watch(name string, p *shell.Program, failed chan<- string) {
 	if log, err := r.Logs.Open(name); err == nil {
 		_, _ = fmt.Fprintf(log, "(exited with status %d)\n", code)
 		_ = log.Close()
-	}
-}
-
-func awaitPorts(ctx context.Context, ports []uint16, failed <-chan string) (problems []string) {
-	ctx, cancel := context.WithTimeout(ctx, limits.AppReady)
-	defer cancel()
-	// With no port to wait for, a command still gets a moment in which to fail.
-	pause := 5 * time.Millisecond
-	if len(ports) == 0 {
-		pause = 200 * time.Millisecond
-	}
-	for ports = slices.Clone(ports); ; pause = min(pause+time.Millisecond, 100*time.Millisecond) {
-		select {
-		case problem := <-failed:
-			return []string{problem}
-		case <-ctx.Done():
-			return []string{fmt.Sprintf("Nothing listens on the ports %v after %v. Read the commands' log channels.", ports, limits.AppReady)}
-		case <-time.After(pause):
-		}
-		if ports = slices.DeleteFunc(ports, answers); len(ports) == 0 {
-			return nil
-		}
 	}
 }
 

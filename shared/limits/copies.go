@@ -15,8 +15,10 @@ const (
 	TagLength = 24
 	// MeshCopies is how many copies of one catalog may be in meshes.
 	MeshCopies = 240
-	// AppReady is how long `up` waits, after set-up, for the declared ports to answer.
+	// AppReady is how long `up` waits, after set-up, for one of the declared ports to answer.
 	AppReady = 60 * time.Second
+	// NextPort is how long it then waits for each further one, which may be a debugger's that nothing has opened.
+	NextPort = 10 * time.Second
 	// GitRefresh is how soon a copy sees a commit or a change of the index that was made on the host.
 	GitRefresh = 200 * time.Millisecond
 )

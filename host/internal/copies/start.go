@@ -5,9 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/netip"
 	"reflect"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
@@ -121,10 +124,21 @@ func (l *launch) await(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(l.file.App.Setup) > 0 {
-		_, _ = fmt.Fprintf(l.progress, "Waiting for the set-up. `computer-mcp logs %s -f --name %s` shows it.\n", wire.SetupLog, l.c.Name)
-	}
+	told := make(chan struct{})
+	slow := time.AfterFunc(2*time.Second, func() {
+		defer close(told)
+		channels := slices.Sorted(maps.Keys(l.file.App.Run))
+		if len(l.file.App.Setup) > 0 {
+			channels = append([]string{wire.SetupLog}, channels...)
+		}
+		if len(channels) > 0 {
+			_, _ = fmt.Fprintf(l.progress, "Waiting for the application. `computer-mcp logs %s -f --name %s` shows its output.\n", strings.Join(channels, "|"), l.c.Name)
+		}
+	})
 	problems, err := wire.AppAwait.Call(ctx, guest, link.None{})
+	if !slow.Stop() {
+		<-told
+	}
 	if fault.Is(err, fault.NotVerified) {
 		return fault.From(err).Try("%s still runs. Read `computer-mcp logs %s --name %[1]s`, correct the cause, and run `computer-mcp up` again.", l.c.Name, wire.SetupLog)
 	}

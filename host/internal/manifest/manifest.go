@@ -55,6 +55,11 @@ func Parse(file []byte) (Manifest, error) {
 		return Manifest{}, fault.New(fault.TooLarge, "%s is larger than %d KB", Name, limits.ManifestBytes>>10).Try("Move long commands into scripts.")
 	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	// TOML would call it another letter, and a shell would take it for part of a word.
+	if at := regexp.MustCompile(`(?m)^[^#\n]*\x{a0}`).FindIndex(text); at != nil {
+		return Manifest{}, fault.New(fault.InvalidArgument, "%s, line %d holds a no-break space, as text copied from a web page may", Name, lineAt(text, at[0])).
+			Try("Type that line again with plain spaces.")
+	}
 	// Where a list is expected, one value will do.
 	var raw struct {
 		Packages, Setup, Run, Ports, Mounts any
@@ -84,6 +89,8 @@ func Parse(file []byte) (Manifest, error) {
 	return m, r.err
 }
 
+func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+
 func explain(err error) error {
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := strict.Errors[0].Position()
@@ -107,7 +114,7 @@ type reader struct {
 func (r *reader) fail(key, format, hint string, args ...any) {
 	where := Name
 	if at := regexp.MustCompile(`(?im)^[ \t\["']*` + regexp.QuoteMeta(key) + `["' \t]*[=\].]`).FindIndex(r.text); at != nil {
-		where += fmt.Sprint(", line ", 1+bytes.Count(r.text[:at[0]], []byte("\n")))
+		where += fmt.Sprint(", line ", lineAt(r.text, at[0]))
 	}
 	r.err = cmp.Or(r.err, error(fault.New(fault.InvalidArgument, "%s: %.80q %s", where, key, fmt.Sprintf(format, args...)).Try("%s", hint)))
 }
@@ -168,7 +175,9 @@ func (r *reader) commands(value any) map[string]string {
 			case !regexp.MustCompile(`^\w[\w.-]{0,47}$`).MatchString(name) || regexp.MustCompile(`^(job-|(desktop|browser)$)`).MatchString(name):
 				r.fail(name, "cannot name a command's log channel", "Use a word such as web or worker.")
 			}
-			named[name] = r.one(name, table[name])
+			if named[name] = r.one(name, table[name]); named[name] == "" {
+				r.fail(name, "has no command", "Give it one, or delete the line.")
+			}
 		}
 	} else {
 		for i, command := range r.list("run", value) {

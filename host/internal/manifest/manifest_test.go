@@ -51,6 +51,8 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"[run]\nweb = ['npm', 'start']":   `line 2: "web" takes text`,
 		"\nrun = “npm start”":             "line 2",
 		"url = 'file:///etc/passwd'":      "not the address of a web page",
+		"\nrun = 'npm\u00a0start'":        "line 2 holds a no-break space",
+		"[run]\nweb = ''":                 "has no command",
 		"network = 'host'":                `cannot be "host"`,
 		"packages = ['a;b']":              "not the name of a Debian package",
 		strings.Repeat("# long\n", 10000): "larger than",
