@@ -64,6 +64,7 @@ list_needs() {
 		need dbus-daemon dbus-daemon "that desktop's session bus"
 		need chromium chromium "the browser that they drive"
 		need python3 python3 "the programs that they run"
+		need git git "makes the worktrees that copies show"
 		need curl curl "runs the example in docs/api.md"
 		need ip iproute2 "gives the network tests their addresses"
 	fi
