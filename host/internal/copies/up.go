@@ -177,7 +177,7 @@ func (l *launch) findSnapshot(ctx context.Context) error {
 	}
 	name, label, _ := strings.Cut(l.file.Snapshot, "/")
 	source, err := l.computers.Find(name)
-	if l.Repository != "" && (err != nil || source.Repository() != l.Repository) {
+	if l.Repository != "" && (source == nil || source.Repository() != l.Repository) {
 		l.warnings = append(l.warnings, question([]string{"a snapshot that is not of this repository's copies"})+". That was left out.")
 		return nil
 	}
