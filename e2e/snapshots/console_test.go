@@ -24,7 +24,6 @@ func TestTheConsoleTakesRestoresAndMovesAComputer(t *testing.T) {
 	b.Click("Keep and restore")
 	b.Sees("Restored clean", "Kept before restoring clean")
 	equal(t, "the restored file", m.Sh(t, "cat /workspace/note"), "first")
-	b.Screenshot("/tmp/snap-page.png")
 
 	b.Click("Download a backup")
 	file := filepath.Join(t.TempDir(), "downloaded.backup")
@@ -33,7 +32,6 @@ func TestTheConsoleTakesRestoresAndMovesAComputer(t *testing.T) {
 	b.Do(chromedp.SetUploadFiles(chromedp.CSS("dialog input[type=file]"), []string{file}))
 	b.Click("Make the computer")
 	b.Sees("There is already a computer named")
-	b.Screenshot("/tmp/snap-restore.png")
 	b.Fill("Name", "uploaded")
 	b.Click("Make the computer")
 	b.Sees("uploaded is stopped")

@@ -186,6 +186,8 @@ func TestAFullDiskLeavesTheOldStateWhole(t *testing.T) {
 	want(t, m.Refused(t, "too_large", "snapshot", "restore", "big").Message, "disk is full")
 	equal(t, "the files after a restore that failed", m.Sh(t, strings.TrimPrefix(state, "echo new > /workspace/note;")), before)
 
+	equal(t, "the snapshots", labels(t, m), "big")
+
 	file := filepath.Join(disk, "old.backup")
 	must(t, os.WriteFile(file, []byte("the last backup"), 0o600))
 	want(t, m.Refused(t, "too_large", "backup", file, "--force").Message, "disk is full")

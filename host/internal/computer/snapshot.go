@@ -136,7 +136,12 @@ func (c *Computer) rollback(ctx context.Context, done *apitype.RolledBack, progr
 	if done.Kept, err = c.snapshot(ctx, numbered(all, "before-restore"), "Kept before restoring "+done.Restored.Label, progress); err != nil {
 		return err
 	}
-	return c.giveFiles(ctx, done.Restored, c, progress)
+	err = c.giveFiles(ctx, done.Restored, c, progress)
+	// These refusals come before any file is exchanged, and each new try must not fill the disk further.
+	if fault.Is(err, fault.TooLarge) || fault.Is(err, fault.Conflict) {
+		_ = c.deleteSnapshot(ctx, done.Kept.ID)
+	}
+	return err
 }
 
 // Seed gives a computer that has never run the files of another's snapshot.

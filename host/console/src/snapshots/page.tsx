@@ -71,10 +71,9 @@ export function SnapshotsPage({ computer }: PageProps) {
     {
       title: "Label",
       cell: (s) => (
-        <>
-          <div class="clip">{s.label}</div>
-          {s.note && <small class="muted">{s.note}</small>}
-        </>
+        <div class="clip">
+          {s.label} {s.note && <small class="muted">{s.note}</small>}
+        </div>
       ),
     },
     { title: "Made", width: 130, minor: true, cell: (s) => <Ago at={s.createdAt} /> },
