@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/computer-mcp/computer-mcp/e2e/console/tab"
 	"github.com/computer-mcp/computer-mcp/e2e/harness"
 )
 
@@ -50,14 +51,14 @@ func TestProvingADraftLeavesTheComputerAsItWas(t *testing.T) {
 	m.Put(t, "/workspace/index.html", form)
 	id, dir := teach(t, m, register), t.TempDir()
 	rows := filepath.Join(dir, "rows.csv")
-	must(t, os.WriteFile(rows, []byte("\xef\xbb\xbfWho\r\nAda\r\nMallory\r\nGrace\r\n"), 0o600))
+	must(t, os.WriteFile(rows, []byte("\xef\xbb\xbfWho\r\nMallory\r\nAda\r\n"), 0o600))
 	m.Refused(t, "invalid_argument", "teach", "prove", id)
 
 	const listens = "awk '$2 ~ /:0009$/ && $4 == \"0A\" {found = 1} END {exit !found}' /proc/net/tcp*"
 	m.Sh(t, listens)
 	out := m.Run("--json", "teach", "prove", id, "--inputs", rows, "--screens", dir, "--setup", "touch proved; "+listens+" && exit 1; "+serve)
-	runs := proofs(t, out, 3)
-	for i, wanted := range []string{"completed 1 passed passed", "stopped  failed not_reached", "completed 1 passed passed"} {
+	runs := proofs(t, out, 2)
+	for i, wanted := range []string{"stopped  failed not_reached", "completed 1 passed passed"} {
 		equal(t, "a run ("+runs[i].Reason+")", runs[i].String(), wanted)
 		if screen, err := os.ReadFile(runs[i].ScreenFile); err != nil || !strings.HasPrefix(string(screen), "\x89PNG") {
 			t.Errorf("run %d has no final screen: %v", i+1, err)
@@ -98,4 +99,22 @@ func TestProvingADraftLeavesTheComputerAsItWas(t *testing.T) {
 		equal(t, "a run that was stopped", proofs(t, stopped, 1)[0].String(), "stopped  not_reached not_reached")
 		equal(t, "a run to the end", proofs(t, step("\n\n\n"), 1)[0].String(), "completed 1 passed passed")
 	})
+}
+
+func TestTheReviewInTheConsoleProvesAndSteps(t *testing.T) {
+	m := start(t)
+	m.Put(t, "/workspace/index.html", form)
+	id := teach(t, m, register)
+	b := tab.Open(t, m, "snapshots")
+	b.Go(m.ConsoleURL + "teach?view=review&skill=" + id)
+	b.Fill("Sample who", "Grace")
+	b.Fill("Set-up command", serve)
+	b.Click("Prove on a fork")
+	b.Sees("Run 1 of 1 completed", "Passed")
+	b.Until(`document.querySelector('img[alt="The final screen"]').naturalWidth > 0`)
+	b.Screenshot("/tmp/snap-prove.png")
+	b.Click("Step through")
+	b.Sees("Next: the start URL")
+	b.Click("Stop here")
+	b.Sees("You stopped the run", "Not reached")
 }

@@ -5,6 +5,7 @@ import type { Listing } from "../../../host/console/src/files/entry";
 import type { Refusal } from "../../../host/console/src/network/refusals";
 import type { Recording } from "../../../host/console/src/screen/recordings";
 import type { Secret } from "../../../host/console/src/secrets/page";
+import type { Snapshot } from "../../../host/console/src/snapshots/page";
 import type { Question } from "../../../host/console/src/tasks/questions";
 import type { Review } from "../../../host/console/src/tasks/review";
 import type { Task } from "../../../host/console/src/tasks/task";
@@ -49,6 +50,7 @@ export type Checked = [
   None<Misfits<Api.Recording, Recording, "Recording">>,
   None<Misfits<Api.Secret, Secret, "Secret">>,
   None<Misfits<Api.ActionReview, Review, "Review">>,
+  None<Misfits<Api.Snapshot, Snapshot, "Snapshot">>,
   // @ts-expect-error A field that the API lacks is found, however deep.
   None<Misfits<Api.Listing, { entries: { colour?: string }[] }, "">>,
   // @ts-expect-error So is one of another type,

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io"
 
 	"github.com/docker/go-units"
@@ -60,7 +60,7 @@ func (a *app) snapshotDeleteCommand() *cobra.Command {
 	return &cobra.Command{Use: "delete LABEL", Short: "Delete a snapshot", Args: cobra.ExactArgs(1),
 		RunE: a.withComputer(func(ctx context.Context, m *client.Computer, args []string) error {
 			if args[0] == "" {
-				return usageError{fmt.Errorf("the label is empty")}
+				return usageError{errors.New("the label is empty")}
 			}
 			gone, err := m.DeleteSnapshot(ctx, args[0])
 			if err != nil {

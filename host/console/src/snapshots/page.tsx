@@ -15,7 +15,7 @@ import { Ago } from "../ui/time";
 import { toast } from "../ui/toast";
 import { RestoreBackupButton } from "./restore";
 
-interface Snapshot {
+export interface Snapshot {
   id: string;
   label: string;
   createdAt: string;

@@ -10,6 +10,7 @@ import { Section } from "../ui/section";
 import { type EditProps, replacing } from "./edit";
 import { Checks, Outputs } from "./ending";
 import { Parameters } from "./parameters";
+import { Prove } from "./prove";
 import { Steps } from "./steps";
 import { authorOf, type SkillProps, skillPage, skillRoute, Words, type Workflow } from "./workflow";
 
@@ -47,6 +48,7 @@ export function Review(props: SkillProps) {
       <Parameters {...parts} />
       <Checks {...parts} />
       <Outputs {...parts} />
+      <Prove key={workflow.revision} computer={props.computer} workflow={workflow} />
       <footer class="card row wrap review-end">
         {overtaken ? (
           <>
