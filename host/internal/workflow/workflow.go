@@ -78,7 +78,7 @@ func (r record) present() apitype.Workflow {
 		base = *r.Confirmed
 	}
 	w.Parameters, w.Steps = append([]wire.Parameter{}, w.Parameters...), append([]wire.TaughtStep{}, w.Steps...)
-	w.Words, w.Changes = Words(w.Plan), changes(base, w.Plan)
+	w.Words, w.Changes = Words(w.Plan), append([]string{}, changes(base, w.Plan)...)
 	w.CheckWords, w.OutputWords = each(w.Checks, CheckWords), each(w.Outputs, OutputWords)
 	w.AnalysisRequest = fmt.Sprintf("Analyse the demonstration of workflow %s (%q) on the computer whose computerId is %s, using its MCP tools.\n\n"+
 		"Call workflow_analyze with that id to read the recorded steps, and frames if there is a video. Then call workflow_propose with its sourceRevision as "+
