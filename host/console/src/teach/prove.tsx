@@ -1,3 +1,4 @@
+import "./prove.css";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { lines, openSocket, request, routeOf, withBody } from "../api/client";
 import { asFault, Fault, type FaultBody, unreachable } from "../api/fault";
@@ -88,7 +89,7 @@ export function Prove(props: SkillProps) {
 
   return (
     <Section title="Prove it">
-      <form ref={form} class="stack" autocomplete="off" onSubmit={(event) => event.preventDefault()}>
+      <form ref={form} class="stack prove" autocomplete="off" onSubmit={(event) => event.preventDefault()}>
         <p class="muted">
           {!computer.display && "A fork is an offline copy of this computer's files that is thrown away, so nothing here changes. "}
           Stepping through runs on the computer itself, with real effects, and asks before each step.
@@ -135,7 +136,7 @@ function Paused({ computer, pause }: SkillProps & { pause: Pause }) {
   const { url } = useImage(routeOf(computer, "/thumbnail", { width: 960 }), 500);
   return (
     <Notice tone="accent" icon="play" title={pause.step ? `Next: step ${pause.step} of ${pause.steps}` : "Next: the start URL"}>
-      <div class="stack tight">
+      <div class="stack tight prove">
         <p class="written">{pause.words}</p>
         <div class="row wrap">
           <Button kind="primary" onClick={() => pause.answer(false)}>
