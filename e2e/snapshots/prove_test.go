@@ -112,7 +112,6 @@ func TestTheReviewInTheConsoleProvesAndSteps(t *testing.T) {
 	b.Click("Prove on a fork")
 	b.Sees("Run 1 of 1 completed", "Passed")
 	b.Until(`document.querySelector('img[alt="The final screen"]').naturalWidth > 0`)
-	b.Screenshot("/tmp/snap-prove.png")
 	b.Click("Step through")
 	b.Sees("Next: the start URL")
 	b.Click("Stop here")
