@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { useRef, useState } from "preact/hooks";
-import { picked } from "../files/drop";
+import { picked, useDrop } from "../files/drop";
 import { Badge } from "../ui/badge";
 import { Button, IconButton } from "../ui/button";
 import { confirmDanger, FormDialog, openDialog } from "../ui/dialog";
@@ -40,6 +40,7 @@ export function BatchView(props: SkillProps) {
     sheets.value = { ...sheets.value, [revision]: loaded };
     await loaded.check();
   }
+  useDrop((items) => items.then(([first]) => load(first?.file)).catch(toastFault));
   const choose = () => input.current?.click();
   const columns = parameters.map((p) => `\`${p.name}\``).join(", ");
   return (
