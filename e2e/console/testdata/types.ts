@@ -9,6 +9,8 @@ import type { Snapshot } from "../../../host/console/src/snapshots/page";
 import type { Question } from "../../../host/console/src/tasks/questions";
 import type { Review } from "../../../host/console/src/tasks/review";
 import type { Task } from "../../../host/console/src/tasks/task";
+import type { Row } from "../../../host/console/src/teach/rows";
+import type { Workflow } from "../../../host/console/src/teach/workflow";
 
 /** What Ours expects and the API does not give, as sentences. It may leave fields out, and list the words of a plain string. */
 type Misfits<Given, Ours, Path extends string> = unknown extends Given
@@ -47,6 +49,8 @@ export type Checked = [
   None<Misfits<Api.Question, Question, "Question">>,
   None<Misfits<Api.Listing, Listing, "Listing">>,
   None<Misfits<Api.Refusal, Refusal, "Refusal">>,
+  None<Misfits<Api.Workflow, Workflow, "Workflow">>,
+  None<Misfits<Api.BatchRow, Row, "Row">>,
   None<Misfits<Api.Recording, Recording, "Recording">>,
   None<Misfits<Api.Secret, Secret, "Secret">>,
   None<Misfits<Api.ActionReview, Review, "Review">>,

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/moby/sys/atomicwriter"
@@ -37,10 +38,9 @@ func Operator() apitype.SkillFiles {
 	return apitype.SkillFiles{Name: "computer-mcp", Files: map[string]string{"SKILL.md": skills.Operator}}
 }
 
-// scalar writes text as a YAML or JSON string that no reader of front matter can take for its end.
+// scalar writes text as a YAML string, whose escapes are Go's too, that no reader of front matter can take for its end.
 func scalar(text string) string {
-	quoted, _ := json.Marshal(strings.Join(strings.Fields(text), " ")) // Any string can be written.
-	return strings.ReplaceAll(string(quoted), "---", `-\u002d-`)
+	return strings.ReplaceAll(strconv.Quote(strings.Join(strings.Fields(text), " ")), "---", `-\u002d-`)
 }
 
 // Of is the skill for one reviewed workflow, pinned to its computer and revision.
