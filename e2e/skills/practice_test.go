@@ -73,7 +73,7 @@ func TestThePracticeTaskFromTakeControlToMarkChecked(t *testing.T) {
 	b.Click("Practice task")
 	b.Click("Record video too")
 	b.Click("Start demonstration")
-	b.Sees("Recording Save a project note")
+	b.Sees("Recording “Save a project note”")
 	takeControl(b)
 	agent.Refused(t, "computer_busy", "desktop_screenshot", nil)
 	agent.Refused(t, "computer_busy", "browser_snapshot", nil)

@@ -70,10 +70,14 @@ func stepWords(s wire.TaughtStep) string {
 	case "drag":
 		return "Drag " + target + " to " + TargetWords(s.To) + held
 	case "dialog":
-		if s.Dismiss {
-			return "Dismiss the page's dialog"
+		dialog := "the page's dialog"
+		if s.Target != nil && s.Target.Name != "" {
+			dialog += " " + quote(s.Target.Name)
 		}
-		return strings.TrimSuffix("Accept the page's dialog with "+value, ` with ""`)
+		if s.Dismiss {
+			return "Dismiss " + dialog
+		}
+		return strings.TrimSuffix("Accept "+dialog+" with "+value, ` with ""`)
 	case "focus_window":
 		return "Switch to the window " + value
 	}
@@ -85,7 +89,10 @@ func TargetWords(t *wire.Target) string {
 	if t == nil {
 		return "the active window"
 	}
-	kind := cmp.Or(map[string]string{"textbox": "field", "searchbox": "field", "combobox": "drop-down", "menuitem": "menu item", "radio": "option", "generic": "element"}[t.Role], t.Role, "element")
+	if cmp.Or(t.Role, t.Name, t.Label, t.Row, t.Selector) == "" {
+		return "the window " + quote(cmp.Or(t.Window, t.App))
+	}
+	kind := cmp.Or(map[string]string{"textbox": "field", "searchbox": "field", "combobox": "drop-down", "menuitem": "menu item", "radio": "option", "generic": "element", "titlebar": "window button"}[t.Role], t.Role, "element")
 	words := "the " + kind
 	if name := cmp.Or(t.Name, t.Label); name != "" {
 		words = "the " + quote(name) + " " + kind

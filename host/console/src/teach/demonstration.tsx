@@ -74,7 +74,7 @@ function Bar({ computer, begun }: { computer: Computer; begun: Workflow }) {
     <section class="notice demonstration" data-tone="bad" aria-label="Demonstration">
       <Dot tone="bad" pulse />
       <div class="demonstration-text">
-        <strong class="clip">Recording {begun.title}</strong>
+        <strong class="clip">Recording “{begun.title}”</strong>
         <small class="clip" role="status">
           {error ? (
             sentence(error.message)
