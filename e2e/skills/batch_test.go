@@ -98,7 +98,6 @@ func TestABatchInTheConsole(t *testing.T) {
 	p.Must(t, "teach", "list")
 	b.Click("Resume")
 	b.Sees("4 of 5 rows completed", "Row 2 may or may not have been entered")
-	shot(b, "batch")
 	b.Click("It was done")
 	b.Fill("confirmation", "C-7009")
 	b.Click("Count as done")

@@ -160,6 +160,9 @@ func parameterize(p *apitype.Plan, asked apitype.Parameterize) error {
 			if part != "value" {
 				// The selector led to the one element that was shown.
 				s.Target.Selector = ""
+				if s.Target.ToldBy == "selector" {
+					s.Target.ToldBy = ""
+				}
 			}
 			return nil
 		}

@@ -145,10 +145,10 @@ func changes(before, after apitype.Plan) []string {
 			found = append(found, fmt.Sprintf("The %s was %q and is now %q", text[0], text[1], text[2]))
 		}
 	}
-	return slices.Concat(found,
+	return append(found, slices.Concat(
 		listChanges("step", timeless(before.Steps), timeless(after.Steps), stepWords),
 		listChanges("check", before.Checks, after.Checks, CheckWords),
-		listChanges("output", before.Outputs, after.Outputs, OutputWords))
+		listChanges("output", before.Outputs, after.Outputs, OutputWords))...)
 }
 
 func timeless(steps []wire.TaughtStep) []wire.TaughtStep {

@@ -48,11 +48,13 @@ export class Sheet {
   }
 
   async run(options: { take: boolean; again?: boolean }) {
-    const resume = !options.again && this.count("pending") < this.rows.length;
     this.summary = {};
     this.leaving = new AbortController();
     await this.work("running", async () => {
       try {
+        // The journal may know more than this tab, such as of a row that was cut off.
+        await this.read({ dryRun: true });
+        const resume = !options.again && this.count("pending") < this.rows.length;
         this.summary = await this.read({ resume, ...options }, this.leaving.signal);
       } catch (error) {
         if (this.state !== "pausing") throw error;
