@@ -4,12 +4,19 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/element"
+	"github.com/computer-mcp/computer-mcp/guestagent/input"
 	"github.com/computer-mcp/computer-mcp/guestagent/meaning"
+	"github.com/computer-mcp/computer-mcp/guestagent/scene"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
+
+// debounce is how long a native field gets before a key follows its text. GTK's file chooser looks at a name
+// 150 ms after the last letter, with no sign of waiting, and may drop an Enter that comes sooner.
+const debounce = 300 * time.Millisecond
 
 func (f *performance) press(ctx context.Context) error {
 	if f.Key == "" {
@@ -27,6 +34,11 @@ func (f *performance) press(ctx context.Context) error {
 	}
 	if err := f.focus(ctx); err != nil {
 		return err
+	}
+	if f.before.Page == nil && f.index >= 0 && !scene.HoldsLines(f.before.Elements[f.index]) {
+		if err := input.Pause(ctx, time.Until(f.typed.Add(debounce))); err != nil {
+			return err
+		}
 	}
 	_, err := f.send(ctx, element.Handle{}, wire.Action{Action: wire.ActionKey, Key: f.Key, Modifiers: f.Modifiers, Steps: f.Steps})
 	return err

@@ -33,6 +33,8 @@ type Player struct {
 	turn sync.Mutex
 	// last is when the previous step began, and ended when it was reported.
 	last, ended time.Time
+	// typed is when a step last typed.
+	typed time.Time
 }
 
 // Serve makes mux answer the methods of replay.
@@ -82,7 +84,9 @@ func (p *Player) Perform(ctx context.Context, request wire.PerformRequest) (wire
 	if err != nil {
 		f.Stop = fault.From(err)
 	}
-	p.last, p.ended = began, time.Now()
+	if p.last, p.ended = began, time.Now(); f.Action == "type" {
+		p.typed = p.ended
+	}
 	f.Committed = f.Committed || fault.Is(err, fault.OutcomeUnknown) || f.Action != "navigate" && p.Browser.Wrote(since)
 	return f.Performed, nil
 }

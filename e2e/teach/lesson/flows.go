@@ -256,7 +256,7 @@ func byHand() []Flow {
 			h.Keys("ctrl+a")
 			h.Type("/tmp/" + Canary + ".note")
 			l.Spot(`textbox "Name" = "/tmp/` + Canary + `.note"`)
-			l.Act("wait", "ms", 0)
+			l.Act("wait", "ms", 400) // The chooser takes 150 ms to look at a name, and shows no sign of it.
 			h.Keys("Enter")
 			l.Spot(`window ".*note - Mousepad".* focused`)
 			h.Keys("ctrl+q")
