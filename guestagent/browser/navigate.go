@@ -45,7 +45,10 @@ func (a *action) revive(ctx context.Context) error {
 		return err
 	}
 	if locked(a.in, func() bool { return t.stage == awaited }) {
-		if err := t.session.Call(ctx, "Page.stopLoading", nil, nil); err != nil {
+		err := t.session.Call(ctx, "Page.stopLoading", nil, nil)
+		if _, refused := errors.AsType[*cdp.Error](err); refused { // The page is just arriving, and can no longer be stopped.
+			_, _ = t.awaitFor(ctx, limits.BrowserAnswer, func() bool { return t.stage == parsed })
+		} else if err != nil {
 			return err
 		}
 	}
