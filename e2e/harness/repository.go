@@ -67,7 +67,9 @@ func WriteFiles(t testing.TB, dir string, files map[string]string) {
 		must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)))
 	}
 	if os.Getuid() == 0 {
-		must(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, os.Lchown(path, 1000, 1000)) }))
+		must(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+			return errors.Join(err, os.Lchown(path, 1000, 1000))
+		}))
 	}
 }
 

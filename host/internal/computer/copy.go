@@ -164,13 +164,13 @@ func (c *Computer) followGit(guest *link.Client) {
 	}
 	view := c.view.Load()
 	go func() {
-		tick := time.NewTicker(limits.GitRefresh)
-		defer tick.Stop()
 		for {
+			// All copies look at the same instants, so that twenty wake the daemon no more often than one.
+			next := time.Now().Truncate(limits.GitRefresh).Add(limits.GitRefresh)
 			select {
 			case <-guest.Done():
 				return
-			case <-tick.C:
+			case <-time.After(time.Until(next)):
 				if err := view.Refresh(); err != nil {
 					log.Printf("mirror git for %s: %v", c.Name, err)
 				}
