@@ -137,9 +137,9 @@ func changes(before, after apitype.Plan) []string {
 		{"start URL", before.StartURL, after.StartURL}, {"list of parameters", Names(before), Names(after)},
 		{"list of optional parameters", strings.Join(before.Optional, ", "), strings.Join(after.Optional, ", ")},
 	} {
-		switch {
-		case text[1] == text[2]:
-		case text[1] == "":
+		switch text[1] {
+		case text[2]:
+		case "":
 			found = append(found, fmt.Sprintf("The %s is now %q", text[0], text[2]))
 		default:
 			found = append(found, fmt.Sprintf("The %s was %q and is now %q", text[0], text[1], text[2]))
