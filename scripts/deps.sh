@@ -61,6 +61,8 @@ list_needs() {
 		need setxkbmap x11-xkb-utils "their keyboard layouts"
 		need xterm xterm "a window to type into"
 		need mousepad mousepad "an editor on a test's own desktop"
+		need /usr/libexec/at-spi-bus-launcher at-spi2-core "its accessibility bus"
+		need /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf fonts-dejavu-core "its text"
 		need dbus-daemon dbus-daemon "that desktop's session bus"
 		need chromium chromium "the browser that they drive"
 		need python3 python3 "the programs that they run"
