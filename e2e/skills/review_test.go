@@ -43,7 +43,7 @@ func TestEditingAnImportedSkillInTheConsole(t *testing.T) {
 	change("Change step 3", "Edit", "Target's text", "Order", `the "Order" button`)
 	change("Change step 2", "Move up", "", "", "step 1: Choose")
 	change("Change unit", "Use a fixed value", "Value", "kg", ` kg"`)
-	change("Change size", "Make it optional", "", "", "Optional")
+	change("Change size", "Make it optional", "", "", `optional parameters is now "size"`)
 	change("Set the start URL", "", "Start URL", "http://localhost/order?for={{part}}", "Begin at http://localhost/order?for=")
 
 	id := b.Text(`new URLSearchParams(location.search).get("skill")`)
