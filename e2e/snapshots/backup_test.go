@@ -91,12 +91,16 @@ func TestABackupOnPodmanIsRestoredOnDocker(t *testing.T) {
 	must(t, os.MkdirAll(filepath.Join(m.Catalog.Home, "media", m.ComputerID, "workflows"), 0o700))
 	must(t, os.WriteFile(filepath.Join(m.Catalog.Home, "media", m.ComputerID, video), []byte("frames"), 0o600))
 
+	store := m.Catalog.Command(m.Args("secret", "set", "login", "--site", "example.test")...)
+	store.Stdin = strings.NewReader(canary)
+	must(t, harness.Finish(store).Err())
+
 	path, backup := backUp(t, m)
 	equal(t, "the file's mode", run(t, "stat", "-c", "%a", path), "600")
 	m.Refused(t, "already_exists", "backup", path)
 	for name, content := range entries(t, backup) {
 		if bytes.Contains(content, []byte(canary)) || bytes.Contains(content, []byte(grant.Token(t))) {
-			t.Errorf("%s holds a token or a variable of the shell", name)
+			t.Errorf("%s holds a token, a secret or a variable of the shell", name)
 		}
 	}
 
@@ -108,6 +112,7 @@ func TestABackupOnPodmanIsRestoredOnDocker(t *testing.T) {
 	equal(t, "the files", moved.Sh(t, inventory), m.Sh(t, inventory))
 	want(t, moved.Must(t, "task", "list"), "Water the plants", "interrupted")
 	want(t, moved.Must(t, "activity"), "teach_batch", "restore")
+	equal(t, "the secrets", moved.Must(t, "--json", "secret", "list"), "[]\n")
 	there.Must(t, "activity", "--verify")
 	equal(t, "the video", run(t, "cat", filepath.Join(there.Home, "media", moved.ComputerID, video)), "frames")
 	want(t, moved.Refused(t, "conflict", "teach", "run", skill, "--inputs", rows).Message, "have run before")

@@ -69,7 +69,7 @@ func (b *Tab) Click(label string) {
 // ClickIn is Click within the elements that a CSS selector picks.
 func (b *Tab) ClickIn(scope, label string) {
 	b.t.Helper()
-	at := b.reach(scope+" :is(button, a, label, summary)", label)
+	at := b.reach(scope+" :is(button, a, label, summary, input[type=checkbox][aria-label])", label)
 	b.Do(chromedp.MouseClickXY(at.X, at.Y))
 }
 
