@@ -115,10 +115,8 @@ func TestOneClientAndTheCopiesOfARepository(t *testing.T) {
 		b.Click("Select all")
 		b.Click("Select stranger")
 		harness.Eventually(t, "the selection", func() bool { return names(t, a, "scope_instances") == "red blue" })
-		shot(b, "computers")
 		b.Click("Side by side (3)")
 		b.Until(`document.querySelectorAll('.wall [data-live="true"]').length === 2`)
-		shot(b, "wall")
 	})
 
 	t.Run("outlives its copies until it is revoked", func(t *testing.T) {
@@ -127,12 +125,6 @@ func TestOneClientAndTheCopiesOfARepository(t *testing.T) {
 		c.Must(t, "connection", "revoke", a.ConnectionID)
 		a.Refused(t, "forbidden", "list_instances", nil)
 	})
-}
-
-func shot(b *tab.Tab, name string) {
-	if dir := os.Getenv("E2E_SHOTS"); dir != "" {
-		b.Screenshot(filepath.Join(dir, name+".png"))
-	}
 }
 
 func TestAFleetOfListedComputersAndItsTools(t *testing.T) {
