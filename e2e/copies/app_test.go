@@ -90,9 +90,11 @@ func TestTwoWorktreesOnOnePort(t *testing.T) {
 		}
 		harness.Git(t, repo.Dir, "worktree", "remove", blueDir)
 		holds(t, blue.Must(t, "status"), "was removed or moved")
+		blue.Must(t, "snapshot", "create", "last")
+		holds(t, blue.Refused(t, "not_found", "snapshot", "restore").Message, "last was restored", "before-restore-1", "was removed")
 		holds(t, blue.Refused(t, "not_found", "restart").Message, blueDir, "was removed")
 		holds(t, catalog.Refused(t, "not_found", "up", blueDir).Message, "no folder")
-		catalog.Must(t, "down", blueDir)
+		catalog.Must(t, "down", blueDir, "--yes")
 		equal(t, "the list", strings.TrimSpace(catalog.Must(t, "list", "--json")), "[]")
 	})
 }
@@ -122,8 +124,9 @@ url = "/start.html"
 
 	a := m.Agent(t)
 	holds(t, a.Must(t, "browser_snapshot", nil).Text, "localhost:3000/start.html")
-	a.Must(t, "browser_action", harness.Args{"action": "click", "selector": "a"})
+	told := a.Must(t, "browser_action", harness.Args{"action": "click", "selector": "a"}).Text
 	harness.Eventually(t, "the download", func() bool { return m.Sh(t, "cat ~/Downloads/page.txt; true") == "main" })
+	holds(t, told+a.Must(t, "browser_action", harness.Args{"action": "reload"}).Text, "/home/user/Downloads/page.txt", "Use terminal_run")
 	equal(t, "git's status after a download", harness.Git(t, repo.Dir, "status", "--short", "--ignored"), "")
 
 	// The guest asks for more, and does not get it.
@@ -136,10 +139,17 @@ url = "/start.html"
 	equal(t, "the set-ups, of which one failed", m.Sh(t, "cat ~/setups"), "once\nonce")
 
 	// A restore takes back the home folder alone, and a snapshot is not deleted unasked.
-	m.Must(t, "snapshot", "create", "before")
+	holds(t, m.Must(t, "snapshot", "create", "before"), "not the worktree")
+	holds(t, m.Must(t, "backup", filepath.Join(t.TempDir(), "backup")), "not the worktree")
 	m.Sh(t, "touch ~/later /workspace/later")
-	m.Must(t, "snapshot", "restore", "before")
+	holds(t, m.Must(t, "snapshot", "restore", "before"), "not the worktree")
 	m.Sh(t, "test -e /workspace/later -a ! -e ~/later")
+
+	// A fleet's agent is told what it can do about a stopped copy.
+	m.Must(t, "stop")
+	var fleet harness.Connection
+	catalog.JSON(t, &fleet, "connection", "create", "all", "--access", "work", "--fleet", "--repo", repo.Dir)
+	holds(t, fleet.Connect(t).Refused(t, "not_running", "terminal_run", harness.Args{"command": "true"}).Text, "start_instance")
 	catalog.Refused(t, "confirm_required", "down", repo.Dir)
 	catalog.Must(t, "down", repo.Dir, "--yes")
 }

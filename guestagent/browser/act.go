@@ -3,6 +3,8 @@ package browser
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/computer-mcp/computer-mcp/guestagent/browser/cdp"
@@ -69,6 +71,9 @@ func (b *Browser) ActWith(ctx context.Context, request wire.BrowserAction, secre
 		a.result.Tabs = list[max(0, len(list)-listedTabs):]
 	}
 	a.result.Downloads = a.in.tellDownloads()
+	if dir := b.config.Downloads; len(a.result.Downloads) > 0 && filepath.Dir(dir) != b.config.Workspace {
+		a.result.Note = strings.TrimSpace(a.result.Note + " Downloads go to " + dir + ", outside the worktree, where files_read does not reach. Use terminal_run to read one, or to copy it to " + b.config.Workspace + ".")
+	}
 	return a.result, nil
 }
 

@@ -34,7 +34,7 @@ func (a *app) backupCommand() *cobra.Command {
 			return err
 		}
 		return a.print(map[string]any{"file": path, "bytes": size}, func(w io.Writer) {
-			line(w, "Wrote %s (%s). %s", path, units.BytesSize(float64(size)), filesOnly)
+			line(w, "Wrote %s (%s). %s", path, units.BytesSize(float64(size)), held(ctx, m))
 			line(w, "It has the browser's logins and is not encrypted. Connections, stored secrets and snapshots are not in it.")
 		})
 	})

@@ -14,6 +14,17 @@ import (
 
 const filesOnly = "It holds the files in /home/user and /workspace, not running programs."
 
+// held says what a snapshot or a backup of the computer holds. Nobody may count on a copy's to bring back its worktree.
+func held(ctx context.Context, m *client.Computer) string {
+	switch c, err := m.Status(ctx); {
+	case err != nil:
+		return "It holds files, not running programs or a mounted worktree."
+	case c.Copy != nil:
+		return "It holds the files in /home/user, not running programs, and not the worktree at /workspace: use git for that."
+	}
+	return filesOnly
+}
+
 func (a *app) snapshotCommand() *cobra.Command {
 	create := &cobra.Command{Use: "create [LABEL]", Short: "Copy the computer's files, whether or not it runs", Args: cobra.MaximumNArgs(1),
 		RunE: a.withComputer(func(ctx context.Context, m *client.Computer, args []string) error {
@@ -22,7 +33,7 @@ func (a *app) snapshotCommand() *cobra.Command {
 				return err
 			}
 			return a.print(s, func(w io.Writer) {
-				line(w, "Made the snapshot %s (%s). %s", s.Label, units.BytesSize(float64(s.Bytes)), filesOnly)
+				line(w, "Made the snapshot %s (%s). %s", s.Label, units.BytesSize(float64(s.Bytes)), held(ctx, m))
 			})
 		})}
 	list := &cobra.Command{Use: "list", Short: "List the snapshots, newest first", Args: cobra.NoArgs,
@@ -49,7 +60,7 @@ func (a *app) snapshotCommand() *cobra.Command {
 				return err
 			}
 			return a.print(done, func(w io.Writer) {
-				line(w, "Restored %s. %s", done.Restored.Label, filesOnly)
+				line(w, "Restored %s. %s", done.Restored.Label, held(ctx, m))
 				line(w, "The files as they were just now are in the snapshot %s.", done.Kept.Label)
 			})
 		})}

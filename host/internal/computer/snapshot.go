@@ -123,7 +123,13 @@ func (c *Computer) Rollback(ctx context.Context, labelOrID string, progress io.W
 			// The copier may still be at work if the caller has left.
 			c.registry.awaitRemovals()
 		}
-		return errors.Join(err, c.start(c.registry.life, apitype.Shell{}, progress))
+		started := c.start(c.registry.life, apitype.Shell{}, progress)
+		if err == nil && started != nil {
+			cause := fault.From(started)
+			return fault.New(cause.Code, "%s was restored, and the files from before are in %s, but %s did not start again: %s",
+				done.Restored.Label, done.Kept.Label, c.Name, cause.Message).Try("%s", cause.Hint)
+		}
+		return errors.Join(err, started)
 	})
 	return done, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/computer-mcp/computer-mcp/host/apitype"
 	"github.com/computer-mcp/computer-mcp/host/internal/computer"
 	"github.com/computer-mcp/computer-mcp/host/internal/tools"
 	"github.com/computer-mcp/computer-mcp/shared/fault"
@@ -27,7 +28,11 @@ func (g *Gate) Route(ctx context.Context, caller tools.Caller, c *computer.Compu
 	if err != nil {
 		return g.refuse(newRow(caller, cmp.Or(g.Fleets.Default(caller.Grant), computer.None()), name), err)
 	}
-	return g.call(ctx, caller, c, tool, arguments)
+	result, err := g.call(ctx, caller, c, tool, arguments)
+	if fault.Is(err, fault.NotRunning) && !tool.Fleet && caller.Grant.Access == apitype.Work && !c.Wanted() {
+		err = fault.From(err).Try("Start it with start_instance.")
+	}
+	return result, err
 }
 
 func (g *Gate) pick(caller tools.Caller, tool *tools.Tool, instance string, arguments []byte) (*computer.Computer, error) {

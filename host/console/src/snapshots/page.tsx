@@ -102,8 +102,11 @@ export function SnapshotsPage({ computer }: PageProps) {
       </Button>
     </>
   );
+  const lead = computer.copy
+    ? "They hold the files in /home/user, not running programs, and not the worktree at /workspace. Nor does a backup."
+    : "They hold the files in /home/user and /workspace, not running programs.";
   return (
-    <Page title="Snapshots" lead="They hold the files in /home/user and /workspace, not running programs." actions={actions}>
+    <Page title="Snapshots" lead={lead} actions={actions}>
       {error && <Problem fault={error} />}
       {data?.length === 0 && (
         <Empty icon="copy" title="No snapshots yet" text="Take one before an agent does something that you may want to undo." />
