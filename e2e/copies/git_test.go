@@ -112,3 +112,27 @@ func TestARemoteEngineIsRefused(t *testing.T) {
 	catalog := harness.NewCatalog(t, "DOCKER_HOST="+strings.Replace(engine.URL, "http", "tcp", 1))
 	holds(t, catalog.Refused(t, "invalid_argument", "up", harness.NewRepository(t).Dir).Message, "local path")
 }
+
+func TestOtherMountsCostNothingOfTheOwnersUnasked(t *testing.T) {
+	repo, catalog := harness.NewRepository(t), harness.NewCatalog(t)
+	m := catalog.Up(t, repo.Dir)
+	nest := func(name string) {
+		harness.Git(t, repo.Dir, "worktree", "add", "-b", name, "inner/"+name)
+		harness.WriteFiles(t, repo.Dir, nil)
+	}
+	nest("first")
+	m.Must(t, "restart")
+	m.Must(t, "exec", "--root", "--", "touch", "/opt/installed")
+	m.Sh(t, "touch ~/kept")
+	nest("second")
+	holds(t, m.Refused(t, "confirm_required", "restart").Hint, "configure --name "+m.Name+" --yes")
+	harness.Git(t, repo.Dir, "worktree", "remove", "--force", "inner/second")
+	m.Must(t, "start")
+	m.Sh(t, "test -e /opt/installed")
+
+	nest("third")
+	m.Refused(t, "confirm_required", "restart")
+	m.Must(t, "configure", "--yes")
+	m.Must(t, "start")
+	m.Sh(t, "test ! -e /opt/installed -a -e ~/kept")
+}

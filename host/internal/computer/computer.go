@@ -52,6 +52,10 @@ type placement struct {
 	Applied runtime.Applied `json:"applied,omitempty"`
 	// Made is set before the engine is first asked to make anything, so that a deletion knows to clean up.
 	Made bool `json:"made,omitempty"`
+	// Customised is set once the owner has been root in the container, whose system files may then be worth keeping.
+	Customised bool `json:"customised,omitempty"`
+	// Outgrown is set while a start is refused because it would have to replace that container.
+	Outgrown bool `json:"outgrown,omitempty"`
 	// Wanted is set from a start until the owner stops the computer.
 	Wanted bool `json:"wanted,omitempty"`
 	// Copy is set for the copy of a worktree, and Mounted is what its last start gave it.

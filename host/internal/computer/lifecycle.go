@@ -71,17 +71,20 @@ func (c *Computer) start(ctx context.Context, shell apitype.Shell, progress io.W
 	if spec.Mounts, err = c.mounts(); err != nil {
 		return err
 	}
+	spec.Customised = place.Customised
 	applied, err := driver.Start(ctx, spec, place.Applied, io.MultiWriter(progress, progressLine{c}))
 	if err != nil {
 		// What reached the container before the failure must not pass for absent, nor the reverse.
-		return errors.Join(err, c.update(ctx, func(_ *apitype.Config, p *placement) { p.Applied = applied }))
+		return errors.Join(err, c.update(ctx, func(_ *apitype.Config, p *placement) {
+			p.Applied, p.Outgrown = applied, fault.Is(err, fault.ConfirmRequired)
+		}))
 	}
 	// The sync to disk overlaps the desktop's start.
 	noted := make(chan error, 1)
 	go func() {
 		noted <- c.update(ctx, func(_ *apitype.Config, p *placement) {
 			*p = p.with(shell)
-			p.Applied, p.Wanted = applied, true
+			p.Applied, p.Wanted, p.Outgrown = applied, true, false
 			if view := c.view.Load(); view != nil {
 				p.Mounted = view.Mounted
 			}
@@ -150,7 +153,7 @@ func (c *Computer) Configure(ctx context.Context, asked apitype.Reconfigure, pro
 			return err
 		}
 		before, after := c.spec(old, place), c.spec(config, place)
-		replace := state.Outdated && (asked.ReplaceImage || before.Image != after.Image || !reflect.DeepEqual(before.Packages, after.Packages))
+		replace := place.Outgrown && asked.ReplaceImage || state.Outdated && (asked.ReplaceImage || before.Image != after.Image || !reflect.DeepEqual(before.Packages, after.Packages))
 		if replace {
 			if err := c.dropContainer(ctx, config, place, asked.ReplaceImage, progress); err != nil {
 				return err
@@ -191,10 +194,20 @@ func (c *Computer) dropContainer(ctx context.Context, config apitype.Config, pla
 	if err := c.stop(ctx); err != nil {
 		return err
 	}
-	if err := c.update(ctx, func(_ *apitype.Config, p *placement) { p.Applied = nil }); err != nil {
+	if err := c.update(ctx, func(_ *apitype.Config, p *placement) { p.Applied, p.Customised, p.Outgrown = nil, false, false }); err != nil {
 		return err
 	}
 	return driver.Remove(ctx, c.ID, true)
+}
+
+// Customise notes that the owner is about to change system files, which no start may then replace unasked.
+func (c *Computer) Customise(ctx context.Context) error {
+	if _, place := c.settings(); place.Customised {
+		return nil
+	}
+	return c.exclusive(ctx, func() error {
+		return c.update(ctx, func(_ *apitype.Config, p *placement) { p.Customised = true })
+	})
 }
 
 // Delete removes the computer, its files and its connections. If it is interrupted, the computer stays listed and can be deleted again.

@@ -15,6 +15,9 @@ func (g *Gate) ReachAsRoot(ctx context.Context, c *computer.Computer, what strin
 			return err
 		}
 		defer admin.Close()
+		if err := c.Customise(ctx); err != nil {
+			return err
+		}
 		return fn(admin)
 	})
 }

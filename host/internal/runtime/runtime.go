@@ -42,6 +42,8 @@ type Spec struct {
 	// Display is set for the owner's own desktop, and then Env is the Caller's.
 	Display *wire.Display
 	Env     map[string]string
+	// Customised makes Start refuse with confirm_required where other mounts would cost the system files.
+	Customised bool
 }
 
 // Applied is a driver's note of what it last gave a computer, so that a start does only what is new.

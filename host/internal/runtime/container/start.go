@@ -17,6 +17,7 @@ import (
 	"github.com/docker/docker/api/types/volume"
 
 	"github.com/computer-mcp/computer-mcp/host/internal/runtime"
+	"github.com/computer-mcp/computer-mcp/shared/fault"
 	"github.com/computer-mcp/computer-mcp/shared/wire"
 )
 
@@ -57,6 +58,10 @@ func (d *driver) startUnknown(ctx context.Context, spec runtime.Spec, progress i
 	}
 	if err := cmp.Or(unlessGone(err), checkMounts(spec, f)); err != nil {
 		return nil, err
+	}
+	if exists && spec.Customised {
+		return nil, fault.New(fault.ConfirmRequired, "%s needs other mounts, which replaces its system files and loses what was changed with `exec --root`; the home folder is kept", spec.Name).
+			Try("The owner agrees with `computer-mcp configure --name %s --yes`, and then starts it.", spec.Name)
 	}
 	built, err := d.image(ctx, spec, progress)
 	if err == nil && exists {
