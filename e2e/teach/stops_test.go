@@ -106,3 +106,17 @@ func TestAFormThatComplainsIsNotTakenAsSaved(t *testing.T) {
 	l.Confirm()
 	stops(t, l.Replay("amount=lots"), "not_verified", true, "Give a number", `"Amount" is invalid`)
 }
+
+func TestATextCheckIsNotMetByPartOfAWordNorByWhatWasTyped(t *testing.T) {
+	l := lesson.Open(t, map[string]string{"index.html": `<title>Tags</title><label>Tag <input id=tag style="font-size: 20px"></label><p id=said></p>
+		<button onclick="said.textContent = tag.value == 'valid' ? 'Invalid' : 'Added ' + tag.value">Add</button>`})
+	l.Teach(func() {
+		l.Browse("fill", "selector", "#tag", "text", lesson.Canary)
+		l.Browse("click", "selector", "button")
+	})
+	l.Confirm("--check-text", "{{tag}}")
+	if run := l.Replay("tag=urgent"); run.Outcome != "completed" {
+		t.Errorf("got %+v", run)
+	}
+	stops(t, l.Replay("tag=valid"), "not_verified", true, "does not show")
+}

@@ -126,7 +126,11 @@ func (d *Device) SetButton(button Button, down bool) {
 
 // Click presses and releases a button some number of times.
 func (d *Device) Click(button Button, times int) {
-	for range times {
+	for i := range times {
+		// Chromium takes two presses with one timestamp for the same press, and would see no double click.
+		if i > 0 && button <= Right && d.x.Flush() == nil {
+			time.Sleep(2 * time.Millisecond)
+		}
 		d.SetButton(button, true)
 		d.SetButton(button, false)
 	}

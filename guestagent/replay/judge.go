@@ -99,7 +99,8 @@ func (p *Player) findText(ctx context.Context, check wire.Check, pixels bool) er
 	return nil
 }
 
-// holdsWords reports whether a text holds another, other than as a part of a longer number: 17 is not in 117.
+// holdsWords reports whether a text holds another, other than as a part of a longer number or word:
+// 17 is not in 117, nor "saved" in "unsaved". Scripts without letter case may have no spaces, and match anywhere.
 func holdsWords(text, wanted string) bool {
 	text, wanted = strings.ToLower(strings.Join(strings.Fields(text), " ")), meaning.Fold(wanted)
 	first, _ := utf8.DecodeRuneInString(wanted)
@@ -112,7 +113,9 @@ func holdsWords(text, wanted string) bool {
 		from += i
 		before, _ := utf8.DecodeLastRuneInString(text[:from])
 		after, _ := utf8.DecodeRuneInString(text[from+len(wanted):])
-		joined := func(a, b rune) bool { return unicode.IsDigit(a) && unicode.IsDigit(b) }
+		joined := func(a, b rune) bool {
+			return unicode.IsDigit(a) && unicode.IsDigit(b) || unicode.IsLower(a) && unicode.IsLower(b)
+		}
 		if !joined(before, first) && !joined(last, after) {
 			return true
 		}
