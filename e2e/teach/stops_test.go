@@ -30,7 +30,15 @@ func TestAMissingOrAmbiguousRowStops(t *testing.T) {
 		l.Browse("fill", "selector", "#q", "text", "Beta Two")
 		l.Browse("click", "selector", `[onclick="did('delete',9)"]`)
 	})
+	if doubts := strings.Join(l.Uncertainties, " "); !strings.Contains(doubts, "Add a check") {
+		t.Errorf("the draft does not say that its last step proves little: %q", doubts)
+	}
 	l.Confirm()
+	// What an earlier run sent a moment ago is not held against the next.
+	if run := l.Replay("search=Beta Two"); run.Outcome != "completed" {
+		t.Fatalf("got %+v", run)
+	}
+	harness.Eventually(t, "both deletions", func() bool { return strings.Count(l.Site.Posted(t), "delete|9") == 2 })
 	l.Sh(t, ": > "+l.Site.Dir+"/posted")
 	stops(t, l.Replay("search=Gamma"), "not_found", false, `in the row "Gamma"`, "Gamma Ltd")
 	stops(t, l.Replay("search=Twin"), "ambiguous", false, "any of 2")

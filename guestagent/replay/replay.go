@@ -70,7 +70,7 @@ func (p *Player) Perform(ctx context.Context, request wire.PerformRequest) (wire
 	defer p.turn.Unlock()
 	began := time.Now()
 	since := began
-	if began.Sub(p.ended) < runGap { // A page may send what a step asked for just after that step has been reported.
+	if !request.First && began.Sub(p.ended) < runGap { // A page may send what a step asked for just after that step has been reported.
 		since = p.ended
 	}
 	f := &performance{Player: p, TaughtStep: request.Step, secret: request.Secret, patience: cmp.Or(request.Patience, limits.StepPatience), index: -1}

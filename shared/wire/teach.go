@@ -114,6 +114,8 @@ type PerformRequest struct {
 	Secret   *Secret       `json:"secret,omitempty"`
 	Step     TaughtStep    `json:"step"`
 	Patience time.Duration `json:"patience"`
+	// First is set for a workflow's first step, which nothing sent before it belongs to.
+	First bool `json:"first,omitempty"`
 }
 
 // Performed is what came of a step. A step that stops is a reply, not an error, so that the rest is known.

@@ -113,7 +113,7 @@ func (c *Computer) copyWarnings() (found []string) {
 	}
 	for _, rel := range k.Nested() {
 		if place.Wanted && !view.ReadOnly && !slices.Contains(view.Closed, rel) {
-			found = append(found, fmt.Sprintf("The worktree %q was added inside it since it started, and its programs can change that one's .git file. `computer-mcp restart` closes it, and drops what was installed with `exec --root`.", rel))
+			found = append(found, fmt.Sprintf("The worktree %q was added inside it since it started, and its programs can change that one's .git file. `computer-mcp restart` closes it, and asks first if that would drop changes made with `exec --root`.", rel))
 		}
 	}
 	return append(found, view.Warnings...)

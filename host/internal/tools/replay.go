@@ -38,7 +38,7 @@ func performStep(ctx context.Context, c *Call, args stepArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	done, err := askToAct(ctx, c, wire.Perform, wire.PerformRequest{Step: args.TaughtStep, Secret: secret, Patience: limits.StepPatience}, false)
+	done, err := askToAct(ctx, c, wire.Perform, wire.PerformRequest{Step: args.TaughtStep, Secret: secret, Patience: limits.StepPatience, First: args.Number == 1}, false)
 	if err != nil {
 		return Result{}, err
 	}

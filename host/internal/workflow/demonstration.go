@@ -120,6 +120,7 @@ func (l *Library) Finish(ctx context.Context, computerID string, guest *link.Cli
 		return w, err
 	}
 	plan := r.Workflow.Plan
+	plan.Uncertainties = append(plan.Uncertainties, unproven(plan.Steps)...)
 	if err := d.stopVideo(); err != nil {
 		plan.Uncertainties = append(plan.Uncertainties, "The video is incomplete: "+err.Error())
 	}
@@ -133,6 +134,22 @@ func (l *Library) Finish(ctx context.Context, computerID string, guest *link.Cli
 		l.Forget(computerID)
 	}
 	return w, err
+}
+
+// unproven tells the reviewer when the last step's success rests on little, since a run would then call a refusal completed.
+func unproven(steps []wire.TaughtStep) []string {
+	if len(steps) == 0 {
+		return nil
+	}
+	const remedy = " Add a check or an output for what shows that it worked."
+	switch last := steps[len(steps)-1]; {
+	case last.Action != "click" && last.Action != "key":
+	case last.Expect == "":
+		return []string{"The last step had no visible effect, so a run cannot verify it." + remedy}
+	case last.Expect == "change":
+		return []string{"A run sees only that the last step changes the screen, as a refusal would too." + remedy}
+	}
+	return nil
 }
 
 // Cancel ends the demonstration and keeps nothing of it. The guest is nil if the computer does not run.
