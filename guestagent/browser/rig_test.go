@@ -149,6 +149,7 @@ func serve(t *testing.T, html string, more ...string) *page {
 		case <-time.After(delay):
 			fmt.Fprint(w, "answered")
 		case <-r.Context().Done():
+		case <-t.Context().Done(): // Chromium asks again when its connection is closed, which would hold the server open.
 		}
 	})
 	return p
