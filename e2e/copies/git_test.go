@@ -79,7 +79,9 @@ func TestGitIsReadOnlyAndMasked(t *testing.T) {
 		harness.WriteFiles(t, repo.Dir, nil)
 		m.Sh(t, "touch ~/kept")
 		holds(t, m.Must(t, "status"), "computer-mcp restart")
-		m.Must(t, "restart")
+		m.Refused(t, "confirm_required", "restart") // checkGit has been root in it.
+		m.Must(t, "configure", "--yes")
+		m.Must(t, "start")
 		m.Sh(t, "test -e ~/kept -a -e trees/inner/.git")
 		fails(t, m, "echo >> trees/inner/.git", "mv trees old")
 	})
