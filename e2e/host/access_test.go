@@ -127,7 +127,7 @@ func TestEveryToolAgainstEveryCredential(t *testing.T) {
 		arguments, _ := json.Marshal(c.arguments)
 		for kind, token := range tokens {
 			status, text := p.do(t, "POST", "/v1/computers/guarded/tools/"+name, token, string(arguments))
-			refused := status != http.StatusOK || strings.Contains(text, `\"forbidden\"`)
+			refused := status != http.StatusOK || strings.Contains(text, `\"error\":\"forbidden\"`)
 			if allowed := kind == "work" || kind == "read" && c.access == "read"; refused == allowed {
 				t.Errorf("%s with %s credential: got %d %s", name, kind, status, text)
 			}
