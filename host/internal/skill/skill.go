@@ -40,7 +40,7 @@ func Operator() apitype.SkillFiles {
 
 // scalar writes text as a YAML string, whose escapes are Go's too, that no reader of front matter can take for its end.
 func scalar(text string) string {
-	return strings.ReplaceAll(strconv.Quote(strings.Join(strings.Fields(text), " ")), "---", `-\u002d-`)
+	return strings.ReplaceAll(strconv.Quote(strings.Join(strings.Fields(text), " ")), "--", `-\u002d`)
 }
 
 // Of is the skill for one reviewed workflow, pinned to its computer and revision.
